@@ -1,0 +1,28 @@
+"""Preposition vectors from word-word-preposition tensors."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that a query never pays for Spark, Numba or TensorLy.
+_HOMES = {
+    "count": "counting.job",
+    "Counts": "counting.counts",
+    "decompose": "decomposition.job",
+    "export_counts": "export",
+    "export_vectors": "export",
+    "Model": "model.model",
+    "PreptensorError": "errors",
+    "UnknownWordError": "errors",
+    "sentences": "text.tokens",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'preptensor' has no attribute {name!r}")
+    return getattr(import_module(f"preptensor.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,75 @@
+"""Every setting, with its default and its limits. Options, configuration files and keywords all end here."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from preptensor.errors import PreptensorError
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Reading(Settings, frozen=True):
+    tokenized: Annotated[bool, Meta(description="a line is a sentence, with white space between tokens")] = False
+    text_column: Annotated[str, Meta(description="the text's field in JSON Lines or Parquet")] = "text"
+
+
+class Count(Reading, frozen=True):
+    ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
+    prepositions: Annotated[str, Meta(description="selection, attachment, or a file with one a line")] = "selection"
+    window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
+    min_count: Annotated[int, Meta(ge=1, description="leave out rarer words")] = 5
+    max_vocab: Annotated[int, Meta(ge=0, description="keep this many words at most; 0 keeps all")] = 0
+
+
+class Decompose(Settings, frozen=True):
+    method: Annotated[Literal["als"], Meta(description="als fits Eq. 1")] = "als"
+    rank: Annotated[int, Meta(ge=1, le=4096, description="the vectors' length")] = 200
+    iterations: Annotated[int, Meta(ge=1, description="sweeps at most")] = 20
+    orthogonalize: Annotated[int, Meta(ge=0, description="ALS: orthogonalise before this many sweeps")] = 5
+    tolerance: Annotated[float, Meta(ge=0, description="ALS: stop when the fit changes by less")] = 1e-4
+    seed: Annotated[int, Meta(ge=0, description="fixes the random start")] = 0
+
+
+SECTIONS: dict[str, type[Settings]] = {"count": Count, "decompose": Decompose}
+
+S = TypeVar("S", bound=Settings)
+
+
+def resolve(kind: type[S], config: Any = None, **options: Any) -> S:
+    """Defaults, overridden by the section of the TOML file `config`, overridden by `options`."""
+    section = next(name for name, known in SECTIONS.items() if known is kind)
+    stored = read_config(config).get(section, {}) if config else {}
+    return _checked(kind, stored | options, "bad setting")
+
+
+def read_config(path: Any) -> dict[str, dict[str, Any]]:
+    import tomllib
+
+    from preptensor.storage.files import read_text
+
+    try:
+        tables = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise PreptensorError(f"{path} is not valid TOML: {error}") from None
+    sections = {}
+    for name, table in tables.items():
+        if name not in SECTIONS or not isinstance(table, dict):
+            known = ", ".join(f"[{section}]" for section in SECTIONS)
+            raise PreptensorError(f"{path}: {name!r} is not a section; settings go under {known}")
+        sections[name] = {key.replace("-", "_"): value for key, value in table.items()}
+        _checked(SECTIONS[name], sections[name], f"{path}, [{name}]")
+    return sections
+
+
+def _checked(kind: type[S], values: dict[str, Any], where: str) -> S:
+    # Paths and NumPy numbers are natural to pass from Python.
+    plain = msgspec.to_builtins(values, enc_hook=lambda v: v.item() if hasattr(v, "item") else str(v))
+    try:
+        return msgspec.convert(plain, kind)
+    except msgspec.ValidationError as error:
+        problem, _, field = str(error).replace("`", "").partition(" - at $.")
+        raise PreptensorError(f"{where}: {field + ': ' if field else ''}{problem}") from None

@@ -1,0 +1,1 @@
+"""Where files live, and how an output folder becomes finished."""

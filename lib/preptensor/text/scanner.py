@@ -1,0 +1,255 @@
+"""Kernels that find tokens and sentence ends in valid UTF-8.
+
+Each fills `spans` with byte offsets (start, end, start, end, ...) and returns how many offsets it wrote.
+An empty span ends a sentence. `data` ends with PADDING, so that looking ahead needs no bounds check.
+"""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+from preptensor.jit import inlined, kernel
+from preptensor.text.words import APOSTROPHES, HYPHENS, INVISIBLE
+
+PADDING = b"\n" * 12
+
+# The order matters: up to NEWLINE is white space, and from LOWER on is part of a word.
+SPACE, NEWLINE, UNSEEN, SYMBOL, STOP, CLOSER, APOSTROPHE, HYPHEN, LOWER, UPPER, DIGIT = range(11)
+_TABLE_SIZE = 0x20000  # the planes above hold ideographs
+_PERIOD, _COMMA, _COLON, _SEMICOLON, _AMPERSAND, _HASH, _S, _T, _N, _V, _I = b".,:;&#stnvI"
+
+
+def _packed(words: str) -> np.ndarray:
+    return np.array([int.from_bytes(word.encode()) for word in words.split()], np.int64)
+
+
+_ABBREVIATIONS = _packed(
+    "mr mrs ms dr prof st mt ft jr sr gen gov sen rep rev lt col sgt capt cmdr adm maj hon messrs "
+    "vs cf ca approx dept ave blvd"
+)
+# These may also end a sentence, and do so unless a small letter or a digit follows.
+_FINAL_ABBREVIATIONS = _packed("etc inc ltd co corp bros al jan feb aug sep sept oct nov dec")
+_BEFORE_NUMBERS = _packed("no nos vol fig figs eq pp ch sec op mar apr jun jul")
+_CLITICS = _packed("s m d re ve ll")
+_ENTITIES = _packed("lt gt amp quot apos nbsp ndash mdash")
+
+
+@cache
+def character_classes() -> np.ndarray:
+    by_category = {
+        "Lu": UPPER,
+        "Lt": UPPER,
+        "Nd": DIGIT,
+        "Pe": CLOSER,
+        "Pf": CLOSER,
+        "Cc": UNSEEN,
+        "Cf": UNSEEN,
+    }
+    by_category |= dict.fromkeys(["Ll", "Lm", "Lo", "Mn", "Mc", "Nl", "No"], LOWER)
+    categories = map(unicodedata.category, map(chr, range(_TABLE_SIZE)))
+    table = np.array([by_category.get(category, SYMBOL) for category in categories], np.uint8)
+    spaces = "".join(filter(str.isspace, map(chr, range(0x3001))))
+    special = {SPACE: spaces, NEWLINE: "\n\r", STOP: ".!?…。！？", CLOSER: '"', APOSTROPHE: APOSTROPHES}
+    special |= {HYPHEN: HYPHENS, LOWER: "\u200c\u200d", UNSEEN: INVISIBLE + "\ufe0f"}
+    for kind, characters in special.items():
+        table[[ord(character) for character in characters]] = kind
+    return table
+
+
+@inlined
+def _at(data: np.ndarray, classes: np.ndarray, position: int) -> tuple[int, int]:
+    """The class of the character at `position`, and the position after it."""
+    lead = data[np.uint64(position)]
+    if lead < 0x80:
+        return classes[lead], position + 1
+    length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    point = lead & (0x7F >> length)
+    for offset in range(1, length):
+        point = point << 6 | data[position + offset] & 0x3F
+    return classes[min(point, _TABLE_SIZE - 1)] if point < _TABLE_SIZE else LOWER, position + length
+
+
+@inlined
+def _add(spans: np.ndarray, filled: int, start: int, end: int) -> int:
+    spans[np.uint64(filled)] = start
+    spans[np.uint64(filled + 1)] = end
+    return filled + 2
+
+
+@inlined
+def _end_sentence(spans: np.ndarray, filled: int, position: int) -> int:
+    is_open = filled > 0 and spans[filled - 2] != spans[filled - 1]
+    return _add(spans, filled, position, position) if is_open else filled
+
+
+@kernel
+def scan_tokenized(data: np.ndarray, classes: np.ndarray, spans: np.ndarray) -> int:
+    position = filled = 0
+    while position <= len(data) - len(PADDING):
+        kind, after = _at(data, classes, position)
+        if kind > NEWLINE:
+            start = position
+            while kind > NEWLINE:
+                position = after
+                kind, after = _at(data, classes, position)
+            filled = _add(spans, filled, start, position)
+        if kind == NEWLINE:
+            filled = _end_sentence(spans, filled, position)
+        position = after
+    return filled
+
+
+@kernel
+def _is_one_of(data: np.ndarray, start: int, end: int, words: np.ndarray) -> bool:
+    if end - start > 7:
+        return False
+    packed = 0
+    for position in range(start, end):
+        packed = packed << 8 | data[position] | 0x20
+    return packed in words
+
+
+@kernel
+def _entity_end(data: np.ndarray, position: int) -> int:
+    """The end of an HTML entity such as &amp; (WikiExtractor leaves them), or 0 if none starts here."""
+    for end in range(position + 1, position + 8):
+        if data[end] == _SEMICOLON:
+            numeric = data[position + 1] == _HASH
+            return end + 1 if numeric or _is_one_of(data, position + 1, end, _ENTITIES) else 0
+        if data[end] <= 32:
+            break
+    return 0
+
+
+@kernel
+def _next_visible(data: np.ndarray, classes: np.ndarray, position: int) -> int:
+    kind, position = _at(data, classes, position)
+    while kind == SPACE:
+        kind, position = _at(data, classes, position)
+    return kind
+
+
+@kernel
+def _finish_word(data: np.ndarray, classes: np.ndarray, start: int, end: int) -> tuple[int, int]:
+    """Extend letters that a mark follows to a whole word. Returns where its clitic starts, and its end."""
+    part = start  # where the letters since the last mark start
+    clitic = 0
+    initials = False
+    while True:
+        kind, after = _at(data, classes, end)
+        if kind >= LOWER:
+            end = after
+            continue
+        if kind <= NEWLINE:
+            break
+        following, beyond = _at(data, classes, after)
+        if following < LOWER:
+            break
+        mark = data[end]
+        between_digits = following == DIGIT and classes[data[end - 1]] == DIGIT and data[end - 1] < 0x80
+        if mark == _PERIOD and not between_digits:
+            # "U.S." and "example.org" are words; "ended.Then" lacks a space.
+            if following == UPPER and end - part + (_at(data, classes, beyond)[0] == LOWER) > 2:
+                break
+            initials = end - part <= 2 and following != DIGIT
+        elif mark in (_PERIOD, _COMMA, _COLON):
+            if not between_digits:
+                break
+        elif kind == APOSTROPHE:
+            clitic = end
+        elif mark == _AMPERSAND:
+            if _entity_end(data, end):
+                break
+        elif kind != HYPHEN and not (mark == 0xC2 and data[end + 1] == 0xAD):  # a soft hyphen
+            break
+        part, end = after, beyond
+
+    if clitic and _at(data, classes, clitic)[1] == part:
+        if end - part == 1 and data[part] | 0x20 == _T and data[clitic - 1] | 0x20 == _N:
+            return (clitic - 1 if clitic - 1 > start else end), end
+        if _is_one_of(data, part, end, _CLITICS):
+            return clitic, end
+    if data[end] == _PERIOD and data[end + 1] != _PERIOD and not (end - start == 1 and data[start] == _I):
+        following = _next_visible(data, classes, end + 1)
+        first, second = _at(data, classes, start)
+        accented = data[second] == 0xCC and second + 2 == end  # a capital with a combining accent
+        if (
+            (initials and end - part <= 2)
+            or (first == UPPER and (second == end or accented) and following != NEWLINE)
+            or (first == LOWER and second == end and (following == DIGIT or data[start] == _V))
+            or _is_one_of(data, start, end, _ABBREVIATIONS)
+            or (following == DIGIT and _is_one_of(data, start, end, _BEFORE_NUMBERS))
+            or (following not in (UPPER, NEWLINE) and _is_one_of(data, start, end, _FINAL_ABBREVIATIONS))
+        ):
+            end += 1
+    return end, end
+
+
+@kernel
+def _finish_mark(data: np.ndarray, classes: np.ndarray, start: int) -> int:
+    """The end of the punctuation token at `start`. A run of stops or of hyphens is one token."""
+    kind, end = _at(data, classes, start)
+    if data[start] == _AMPERSAND:
+        return max(end, _entity_end(data, start))
+    if kind in (STOP, HYPHEN):
+        following, after = _at(data, classes, end)
+        while following == kind:
+            end = after
+            following, after = _at(data, classes, end)
+    return end
+
+
+@kernel
+def _sentence_end(data: np.ndarray, classes: np.ndarray, start: int, end: int) -> int:
+    """Where the sentence ends, past closing quotes and brackets, if these stops end it; otherwise -1."""
+    lone_period = end - start == 1 and data[start] == _PERIOD
+    last = end
+    kind, after = _at(data, classes, last)
+    while kind in (CLOSER, APOSTROPHE):
+        last = after
+        kind, after = _at(data, classes, last)
+    if data[last] in (_COMMA, _SEMICOLON, _COLON) or (kind == DIGIT and last == end):
+        return -1
+    ellipsis = not lone_period and data[start] in (_PERIOD, 0xE2)
+    if (last > end or ellipsis) and _next_visible(data, classes, last) == LOWER:
+        return -1
+    return last
+
+
+@kernel
+def scan_raw(data: np.ndarray, classes: np.ndarray, punctuation: bool, spans: np.ndarray) -> int:
+    position = filled = 0
+    sentence_end = -1
+    while position <= len(data) - len(PADDING):
+        kind, after = _at(data, classes, position)
+        if kind == NEWLINE or 0 <= sentence_end <= position:
+            filled = _end_sentence(spans, filled, position)
+            sentence_end = -1
+        if kind >= LOWER:
+            start = position
+            while kind >= LOWER:
+                position = after
+                kind, after = _at(data, classes, position)
+            if kind == SPACE:
+                filled = _add(spans, filled, start, position)
+            else:
+                clitic, after = _finish_word(data, classes, start, position)
+                filled = _add(spans, filled, start, clitic)
+                if clitic < after:
+                    filled = _add(spans, filled, clitic, after)
+        elif kind > UNSEEN:
+            is_word = False
+            if kind == APOSTROPHE and data[after] | 0x20 == _S and _at(data, classes, after + 1)[0] < LOWER:
+                after, is_word = (
+                    after + 1,
+                    True,
+                )  # the "'s" of "Smith Jr.'s", or of text that is split already
+            else:
+                after = _finish_mark(data, classes, position)
+            if punctuation or is_word:
+                filled = _add(spans, filled, position, after)
+            if kind == STOP:
+                sentence_end = _sentence_end(data, classes, position, after)
+        position = after
+    return filled

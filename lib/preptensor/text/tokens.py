@@ -1,0 +1,60 @@
+"""Sentences and tokens: as integers for a corpus, and as strings for a user's text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from preptensor.text import scanner
+from preptensor.text.words import MAX_WORD_BYTES, normalize
+
+# No token is empty or holds a space, so these two reserve no spellable word.
+SENTENCE_END = ""
+OVERLONG = " "
+
+
+def find_spans(text: bytes, tokenized: bool = False, punctuation: bool = False) -> np.ndarray:
+    """The (start, end) byte offsets of each token of valid UTF-8. An empty span ends each sentence."""
+    data = np.frombuffer(text + scanner.PADDING, np.uint8)
+    spans = np.empty(4 * len(data), np.int32)  # the worst case; pages that stay untouched cost nothing
+    if tokenized:
+        filled = scanner.scan_tokenized(data, scanner.character_classes(), spans)
+    else:
+        filled = scanner.scan_raw(data, scanner.character_classes(), punctuation, spans)
+    return spans[:filled].reshape(-1, 2)
+
+
+def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any, np.ndarray]:
+    """An Arrow array of normalised words (not distinct), and each span's index in it."""
+    if not len(spans):
+        return pa.array([], pa.string()), np.empty(0, np.int32)
+    # The offsets already make an Arrow array of tokens and gaps; with the gaps null, nothing is copied.
+    tokens_only = pa.py_buffer(b"\x55" * (len(spans) // 4 + 1))
+    buffers = [tokens_only, pa.py_buffer(spans), pa.py_buffer(text)]
+    encoded = pa.Array.from_buffers(pa.string(), spans.size - 1, buffers).dictionary_encode()
+    indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, spans.size - 1)[::2]
+
+    spellings = encoded.dictionary
+    spellings = pc.if_else(pc.greater(pc.binary_length(spellings), MAX_WORD_BYTES), OVERLONG, spellings)
+    lines = pc.binary_join(pa.ListArray.from_arrays([0, len(spellings)], spellings), "\n")[0].as_py()
+    words = pc.split_pattern(pa.array([normalize(lines, tokenized)]), "\n").flatten()
+    return words, np.ascontiguousarray(indices)
+
+
+def sentence_ranges(spans: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The first span of each sentence, and the span after its last."""
+    first = 0
+    for end in np.flatnonzero(spans[:, 0] == spans[:, 1]).tolist():
+        yield first, end
+        first = end + 1
+
+
+def sentences(text: str, tokenized: bool = False) -> list[list[str]]:
+    """The tokens that counting sees in `text`, by sentence."""
+    data = text.encode()
+    spans = find_spans(data, tokenized)
+    words, indices = encode(data, spans, tokenized)
+    tokens = words.take(indices).to_pylist()
+    return [tokens[first:end] for first, end in sentence_ranges(spans)]

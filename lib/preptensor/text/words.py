@@ -1,0 +1,67 @@
+"""How a token is spelt in a vocabulary. It needs no Numba, so that queries start quickly."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from preptensor.errors import UnknownWordError
+
+MAX_WORD_BYTES = 255
+
+APOSTROPHES = "'’ʼ"
+HYPHENS = "-\u2010\u2011"
+INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"  # soft hyphen, direction marks, word joiner, byte-order mark
+
+_PLAIN = (
+    dict.fromkeys(APOSTROPHES[1:], "'")
+    | dict.fromkeys(HYPHENS[1:], "-")
+    | dict.fromkeys(INVISIBLE, "")
+    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
+)
+_TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
+
+
+def plain(text: str) -> str:
+    """Composed accents and plain apostrophes, hyphens and letters, with the case kept."""
+    return unicodedata.normalize("NFC", _TYPOGRAPHIC.sub(lambda match: _PLAIN[match[0]], text))
+
+
+def normalize(text: str, tokenized: bool = False) -> str:
+    """The vocabulary's spelling of a token, or of many on separate lines."""
+    return text.lower() if tokenized else plain(text).lower()
+
+
+class Lexicon:
+    """Numbered words, which a user may spell with capitals or curly apostrophes."""
+
+    def __init__(self, words: list[str], tokenized: bool, description: str) -> None:
+        self._words, self._tokenized, self._description = words, tokenized, description
+        self._ids = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __getitem__(self, index: int) -> str:
+        return self._words[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __contains__(self, word: str) -> bool:
+        return self.find(word) >= 0
+
+    def find(self, word: str) -> int:
+        """The word's number, or -1."""
+        found = self._ids.get(word)
+        return self._ids.get(normalize(word, self._tokenized), -1) if found is None else found
+
+    def index(self, word: str) -> int:
+        if (found := self.find(word)) < 0:
+            close = difflib.get_close_matches(word.lower(), self._words[:20_000], n=3, cutoff=0.8)
+            hint = f"; did you mean {' or '.join(close)}?" if close else ""
+            raise UnknownWordError(f"{word!r} is not in {self._description}{hint}")
+        return found
+
+    def spelling(self, word: str) -> str:
+        return self._words[self.index(word)]
