@@ -1,0 +1,60 @@
+"""Dividing input files among tasks."""
+
+import heapq
+import math
+from typing import NamedTuple
+
+from preptensor.storage.files import InputFile, is_compressed
+
+MIN_TASK_BYTES = 1 << 20
+MAX_TASK_BYTES = 64 << 20
+_TYPICAL_COMPRESSION = 3.5
+
+
+class Split(NamedTuple):
+    """The records of a file that start at a byte from `start` up to `end`. A compressed file is one split."""
+
+    path: str
+    start: int
+    end: int
+
+    @property
+    def text_bytes(self) -> float:
+        """A guess, good enough to balance tasks."""
+        return (self.end - self.start) * (_TYPICAL_COMPRESSION if is_compressed(self.path) else 1)
+
+
+class Plan(NamedTuple):
+    tasks: list[list[Split]]
+    oversized: list[Split]  # one task reads each, and deals its text out to others
+    task_bytes: int
+
+
+def plan_tasks(inputs: list[InputFile], cores: int, task_bytes: int | None = None) -> Plan:
+    whole = [Split(file.path, 0, file.size) for file in inputs if file.size]
+    if task_bytes is None:
+        total = sum(split.text_bytes for split in whole)
+        waves = max(1, math.ceil(total / (cores * MAX_TASK_BYTES)))
+        task_bytes = max(MIN_TASK_BYTES, math.ceil(total / (cores * waves)))
+    splits, oversized = [], []
+    for file in whole:
+        if not is_compressed(file.path):
+            starts = range(0, file.end, task_bytes)
+            splits += [Split(file.path, start, min(start + task_bytes, file.end)) for start in starts]
+        elif file.text_bytes > 1.5 * task_bytes:
+            oversized.append(file)
+        else:
+            splits.append(file)
+    return Plan(_pack(splits, task_bytes), oversized, task_bytes)
+
+
+def _pack(splits: list[Split], task_bytes: int) -> list[list[Split]]:
+    """Give each split, largest first, to the task that has least so far."""
+    count = math.ceil(sum(split.text_bytes for split in splits) / task_bytes)
+    tasks: list[list[Split]] = [[] for _ in range(count)]
+    loads = [(0.0, number) for number in range(count)]
+    for split in sorted(splits, key=lambda split: -split.text_bytes):
+        load, number = loads[0]
+        tasks[number].append(split)
+        heapq.heapreplace(loads, (load + split.text_bytes, number))
+    return [task for task in tasks if task]

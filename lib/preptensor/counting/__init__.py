@@ -1,0 +1,1 @@
+"""From text to COUNTS, and reading COUNTS back."""

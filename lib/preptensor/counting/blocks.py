@@ -1,0 +1,49 @@
+"""Tokenised text, kept between the two passes so that the corpus is read only once."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from preptensor.text.tokens import SENTENCE_END, encode, find_spans
+
+BLOCK_TOKENS = 1 << 21
+
+# Codes of tokens: a word is its id, from 0 up, and preposition k is FIRST_PREPOSITION - k.
+UNKNOWN, BOUNDARY, FIRST_PREPOSITION = -1, -2, -3
+
+
+class Block(NamedTuple):
+    """Token i is words[indices[i]]. Tokens outside first..last are context, and belong to other blocks."""
+
+    words: Any
+    occurrences: np.ndarray  # of each of `words` from first to last
+    indices: np.ndarray
+    first: int
+    last: int
+
+
+def make_blocks(text: bytes, tokenized: bool, margin: int) -> Iterator[Block]:
+    """Blocks of bounded size, overlapping by `margin` tokens, since a sentence may be longer than a block."""
+    spans = find_spans(text, tokenized)
+    for start in range(0, len(spans), BLOCK_TOKENS):
+        first = min(start, margin)
+        last = first + min(BLOCK_TOKENS, len(spans) - start)
+        words, indices = encode(text, spans[start - first : start + BLOCK_TOKENS + margin], tokenized)
+        occurrences = np.bincount(indices[first:last], minlength=len(words)).astype(np.int32)
+        yield Block(words, occurrences, indices, first, last)
+
+
+class Coder:
+    """Turns a block's tokens into codes."""
+
+    def __init__(self, vocabulary: Any, prepositions: tuple[str, ...]) -> None:
+        self._known = pa.concat_arrays([pa.array([SENTENCE_END, *prepositions]), vocabulary])
+        special = [BOUNDARY, *(FIRST_PREPOSITION - k for k in range(len(prepositions)))]
+        self._codes = np.concatenate([special, np.arange(len(vocabulary)), [UNKNOWN]]).astype(np.int32)
+
+    def codes(self, block: Block) -> np.ndarray:
+        found = pc.index_in(block.words, self._known).fill_null(len(self._known))
+        return self._codes[found.to_numpy()].take(block.indices)

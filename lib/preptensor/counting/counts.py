@@ -1,0 +1,122 @@
+"""Reading COUNTS, without Spark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from preptensor.errors import PreptensorError
+from preptensor.storage.files import PathLike
+from preptensor.storage.folder import Finished
+from preptensor.text.prepositions import EXTRA_SLICE
+from preptensor.text.words import Lexicon
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.sparse import csr_array
+
+VOCABULARY = "vocabulary.parquet"
+Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def partition_name(preposition: str) -> str:
+    """The slice's folder, escaped as Hive does: only ASCII, since Spark decodes each %XX on its own."""
+    escaped = re.sub(r"[^\w\x80-\U0010ffff-]", lambda match: f"%{ord(match[0]):02X}", preposition)
+    return f"triples/preposition={escaped}"
+
+
+class Counts(Finished):
+    """The tensor X of a finished counting job. An entry that is not stored is zero."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path, "counts")
+        self.ordered: bool = self.manifest["settings"]["ordered"]
+        self.tokenized: bool = self.manifest["settings"]["tokenized"]
+        self.slice_names: list[str] = list(self.manifest["slices"])
+        self.prepositions = self.slice_names[:-1]
+        size = self.manifest["totals"]["vocabulary"]
+        self.shape = (size, size, len(self.slice_names))
+        self._slices = Lexicon(self.slice_names, self.tokenized, "the counted prepositions")
+        self._last_slice: tuple[str, Entries] | None = None
+
+    def __repr__(self) -> str:
+        return f"Counts({self.path!r}, shape={self.shape}, entries={self.manifest['totals']['entries']})"
+
+    @cached_property
+    def vocabulary(self) -> pd.DataFrame:
+        """Each word and its count, indexed by id."""
+        return self.read_table(VOCABULARY).to_pandas().set_index("id")
+
+    @cached_property
+    def words(self) -> Lexicon:
+        return Lexicon(self.read_table(VOCABULARY)["word"].to_pylist(), self.tokenized, "the vocabulary")
+
+    def _describe(self, preposition: str) -> dict[str, Any]:
+        return self.manifest["slices"][self._slices.spelling(preposition)]
+
+    def parts(self, preposition: str) -> Iterator[Entries]:
+        """A slice's stored (word1, word2, count) arrays, one part at a time, in order of word1 and word2."""
+        for name in self._describe(preposition)["parts"]:
+            # DLPack hands the buffers over without importing pandas, as to_numpy would.
+            word1, word2, count = (np.from_dlpack(c.combine_chunks()) for c in self.read_table(name).columns)
+            yield word1, word2, count
+
+    def entries(self, preposition: str) -> Entries:
+        nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
+        word1, word2, count = map(np.concatenate, zip(nothing, *self.parts(preposition), strict=True))
+        return word1, word2, count
+
+    def slice(self, preposition: str = EXTRA_SLICE) -> csr_array:
+        """X[:, :, k] as a sparse matrix: the stored C if the counts are ordered, otherwise C + Cᵀ."""
+        from scipy.sparse import csr_array
+
+        word1, word2, count = self.entries(preposition)
+        starts = np.searchsorted(word1, np.arange(self.shape[0] + 1, dtype=np.int32))
+        starts = starts.astype(np.int32) if len(count) < 2**31 else starts
+        stored = csr_array((count, word2, starts), shape=self.shape[:2])
+        return stored if self.ordered else stored + stored.T
+
+    def count(self, word1: str, preposition: str, word2: str) -> int:
+        """How often the triple was counted. (The slice's diagonal holds twice this, unless ordered.)"""
+        ids = [self.words.index(word1), self.words.index(word2)]
+        row, column = ids if self.ordered else sorted(ids)
+        if self._last_slice is None or self._last_slice[0] != preposition:
+            self._last_slice = (preposition, self.entries(preposition))
+        rows, columns, counts = self._last_slice[1]
+        start, end = np.searchsorted(rows, np.array([row, row + 1], np.int32))
+        return int(counts[start:end][columns[start:end] == column].sum())
+
+    def top_pairs(self, preposition: str, n: int = 10, by: str = "count") -> pd.DataFrame:
+        """The pairs with the highest "count", or with the highest "association".
+
+        Association is count x log(count / expected), where expected takes the two words to be independent
+        within the slice. It brings out phrases, where the count brings out "the".
+        """
+        import pandas as pd
+
+        if by not in ("count", "association"):
+            raise PreptensorError(f"pairs are ranked by count or by association, not by {by!r}")
+        word1, word2, count = self.entries(preposition)
+        rows, columns = (np.bincount(word, count, self.shape[0]) for word in (word1, word2))
+        if self.ordered:
+            expected = rows[word1] * columns[word2] / count.sum()
+        else:
+            either = rows + columns
+            expected = either[word1] * either[word2] / (np.where(word1 == word2, 4, 2) * count.sum())
+        scores = {"count": count, "association": count * np.log(count / expected)}
+        best = pd.Series(scores[by]).nlargest(n).index.to_numpy()
+        pairs = {"word1": [self.words[i] for i in word1[best]], "word2": [self.words[i] for i in word2[best]]}
+        return pd.DataFrame(pairs | {name: score[best] for name, score in scores.items()})
+
+    def slice_sizes(self) -> pd.DataFrame:
+        """For each slice: its preposition's occurrences, stored entries, their sum, and the share stored."""
+        import pandas as pd
+
+        sizes = pd.DataFrame.from_dict(self.manifest["slices"], orient="index").drop(columns="parts")
+        size = self.shape[0]
+        sizes["density"] = sizes["entries"] / (size * size if self.ordered else size * (size + 1) / 2)
+        return sizes.rename_axis("preposition").sort_values("entries", ascending=False)

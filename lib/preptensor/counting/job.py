@@ -1,0 +1,111 @@
+"""The counting job: text to COUNTS, in two Spark jobs.
+
+The first reads and tokenises the text, keeps it as blocks, and counts the words. The second turns the blocks
+into sorted runs of triples, shuffles those by key range, and writes each range. Spark only ever moves a few
+large binary values, since its cost is per row.
+"""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from preptensor.corpus.formats import Records
+from preptensor.counting import steps
+from preptensor.counting.counts import VOCABULARY, Counts
+from preptensor.counting.parts import key_boundaries
+from preptensor.counting.triples import Rules
+from preptensor.counting.vocabulary import Vocabulary, join_vocabularies
+from preptensor.errors import PreptensorError
+from preptensor.settings import Count, resolve
+from preptensor.spark.session import spark_context
+from preptensor.spark.tasks import collect, corpus_chunks, shuffle
+from preptensor.storage import files
+from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
+
+
+def count(inputs: files.Paths, output: files.PathLike, config: Any = None, **options: Any) -> Counts:
+    """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count."""
+    settings = resolve(Count, config, **options)
+    prepositions = load_prepositions(settings.prepositions, settings.tokenized)
+    sources = files.list_inputs(inputs, leave_out=output)
+    if not any(source.size for source in sources):
+        raise PreptensorError(f"the input is empty: {sources[0].path} has no text")
+    recipe = Recipe(
+        "counts",
+        (VOCABULARY, "triples/preposition=*/part-*.parquet"),
+        msgspec.structs.asdict(settings) | {"prepositions": prepositions},
+        [source._asdict() for source in sources],
+    )
+    produce(output, recipe, partial(_fill, sources, prepositions, settings))
+    return Counts(output)
+
+
+def _fill(
+    sources: list[files.InputFile], prepositions: tuple[str, ...], settings: Count, claim: Claim
+) -> dict[str, Any]:
+    with spark_context() as context:
+        from pyspark import StorageLevel
+
+        chunks = corpus_chunks(context, sources, settings.text_column)
+        blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings)).persist(StorageLevel.DISK_ONLY)
+        try:
+            vocabulary, records = _count_words(blocks, prepositions, settings)
+            parts = _count_triples(blocks, vocabulary, settings, claim)
+        finally:
+            blocks.unpersist()
+    if not parts:
+        raise PreptensorError("no two words of the vocabulary occur together; lower --min-count or add text")
+    claim.write_table(VOCABULARY, vocabulary.table)
+    written = claim.sizes()
+    for part in parts:
+        if part["file"] not in written:
+            raise PreptensorError(f"{claim / part['file']} went missing; run the command again")
+    return _summary(vocabulary, records, parts)
+
+
+def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) -> tuple[Vocabulary, Records]:
+    tasks = blocks.getNumPartitions()
+    partitions = max(min(tasks, blocks.context.defaultParallelism), tasks // 8)
+    shuffled = shuffle(blocks.mapPartitions(partial(steps.sum_words, partitions)), partitions)
+    results = collect(shuffled.mapPartitions(partial(steps.rank_words, prepositions, settings)), "Reading text")
+    records = Records()
+    for _, more in results:
+        records.add(more)
+    records.check()
+    return join_vocabularies([part for part, _ in results], prepositions, settings), records
+
+
+def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: Claim) -> list[dict]:
+    context, prepositions = blocks.context, tuple(vocabulary.prepositions)
+    rules = Rules(settings.window, settings.ordered, len(vocabulary.table).bit_length(), len(prepositions))
+    boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
+    words = context.broadcast(vocabulary.table["word"].combine_chunks())
+    runs = blocks.mapPartitions(partial(steps.emit_runs, words, prepositions, rules, boundaries))
+    write = partial(steps.write_range, claim, [*prepositions, EXTRA_SLICE], rules.word_bits)
+    return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
+
+
+def _summary(vocabulary: Vocabulary, records: Records, parts: list[dict]) -> dict[str, Any]:
+    slices: dict[str, dict[str, Any]] = {
+        name: {"occurrences": occurrences, "entries": 0, "increments": 0, "parts": []}
+        for name, occurrences in (vocabulary.prepositions | {EXTRA_SLICE: 0}).items()
+    }
+    for part in parts:
+        described = slices[part["slice"]]
+        described["entries"] += part["entries"]
+        described["increments"] += part["increments"]
+        described["parts"].append(part["file"])
+    totals = {
+        "sentences": vocabulary.sentences,
+        "tokens": vocabulary.tokens,
+        "prepositions": sum(vocabulary.prepositions.values()),
+        "vocabulary": len(vocabulary.table),
+        "entries": sum(part["entries"] for part in parts),
+        "increments": sum(part["increments"] for part in parts),
+        "overlong_tokens": vocabulary.overlong,
+        "skipped_records": records.skipped.total(),
+    }
+    skipped = {path: {"records": n, "cause": records.causes[path]} for path, n in records.skipped.items()}
+    return {"totals": totals, "skipped": skipped, "slices": slices}

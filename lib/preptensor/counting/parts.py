@@ -1,0 +1,76 @@
+"""The Parquet parts of the tensor: which keys each holds, and writing them."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from preptensor.counting.counts import partition_name
+from preptensor.counting.runs import Run
+from preptensor.counting.triples import Rules
+from preptensor.counting.vocabulary import Vocabulary
+from preptensor.storage.folder import Folder
+
+INCREMENTS_PER_TASK = 10_000_000
+_MIN_INCREMENTS_PER_TASK = 500_000
+_FLATTENING = 0.8  # frequent words repeat their pairs, so distinct pairs grow slower than counts
+
+
+def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarray:
+    """Keys that cut the tensor into ranges of about equal size, estimated from the word counts alone.
+
+    Large slices ("of", the extra slice) span many ranges, and small ones share one.
+    """
+    window = rules.window
+    pairs = window * window if rules.ordered else window * (2 * window - 1)
+    increments = np.array([*(0.6 * pairs * n for n in vocabulary.prepositions.values()), 0.0])
+    increments[-1] = 0.6 * window * vocabulary.tokens
+    total = increments.sum()
+    ranges = max(math.ceil(total / INCREMENTS_PER_TASK), min(cores, math.ceil(total / _MIN_INCREMENTS_PER_TASK)))
+
+    share = np.cumsum(vocabulary.table["count"].to_numpy() ** _FLATTENING)
+    share /= share[-1]
+    if not rules.ordered:
+        share = 1 - (1 - share) ** 2  # word1 is the smaller of two ids
+    sizes = increments**_FLATTENING
+    edges = np.concatenate([[0], np.cumsum(sizes)])
+    targets = edges[-1] * np.arange(1, ranges) / ranges
+    slices = np.searchsorted(edges, targets, side="right") - 1
+    words = np.searchsorted(share, (targets - edges[slices]) / sizes[slices])
+    return np.unique((slices << rules.word_bits | words) << rules.word_bits)
+
+
+def write_parts(folder: Folder, number: int, run: Run, names: list[str], word_bits: int) -> Iterator[dict]:
+    """Write one range of keys, a file per slice. A task that runs twice writes the same files again."""
+    keys, counts = run
+    edges = np.searchsorted(keys, np.arange(len(names) + 1) << 2 * word_bits)
+    for name, start, end in zip(names, edges[:-1], edges[1:], strict=True):
+        if start == end:
+            continue
+        mask = np.int32((1 << word_bits) - 1)
+        word1, word2 = np.empty((2, end - start), np.int32)
+        np.right_shift(keys[start:end], word_bits, out=word1, casting="unsafe")
+        np.copyto(word2, keys[start:end], casting="unsafe")
+        word1 &= mask
+        word2 &= mask
+        schema = pa.schema([pa.field(*column, nullable=False) for column in _COLUMNS])
+        file = f"{partition_name(name)}/part-{number:05}.parquet"
+        folder.write_table(
+            file,
+            pa.table([word1, word2, counts[start:end]], schema=schema),
+            compression="snappy",
+            use_dictionary=False,
+            column_encoding="DELTA_BINARY_PACKED",
+            write_statistics=["word1"],
+            write_batch_size=1 << 14,
+        )
+        yield {
+            "slice": name,
+            "file": file,
+            "entries": int(end - start),
+            "increments": int(counts[start:end].sum()),
+        }
+
+
+_COLUMNS = [("word1", pa.int32()), ("word2", pa.int32()), ("count", pa.int64())]

@@ -1,0 +1,97 @@
+"""Which triples a text adds to the tensor (section 2 of the paper), as packed 64-bit keys."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.counting.blocks import BOUNDARY, FIRST_PREPOSITION
+from preptensor.jit import inlined, kernel
+
+BUFFER_KEYS = 1 << 24
+
+
+class Rules(NamedTuple):
+    window: int
+    ordered: bool
+    word_bits: int  # a key is slice, word1 and word2, from its high bits to its low ones
+    extra_slice: int
+
+
+def sorted_keys(texts: Iterable[tuple[np.ndarray, int, int]], rules: Rules) -> Iterator[np.ndarray]:
+    """One key per increment, for (codes, first, last) texts. Each batch is overwritten by the next."""
+    keys = np.empty(BUFFER_KEYS, np.int64)
+    filled = 0
+    for codes, position, last in texts:
+        far = _far_words(codes, rules.window)
+        while position < last:
+            position, filled = _emit(codes, far, position, last, rules, keys, filled)
+            if position < last:
+                keys[:filled].sort()
+                yield keys[:filled]
+                filled = 0
+    keys[:filled].sort()
+    yield keys[:filled]
+
+
+@kernel
+def _far_words(codes: np.ndarray, window: int) -> np.ndarray:
+    """Whether each position is outside the window of every preposition in its sentence."""
+    far = np.ones(len(codes), np.bool_)
+    for first, stop, step in ((0, len(codes), 1), (len(codes) - 1, -1, -1)):
+        reach = 0
+        for position in range(first, stop, step):
+            code = codes[np.uint64(position)]
+            far[np.uint64(position)] &= reach <= 0
+            reach = window if code <= FIRST_PREPOSITION else reach - 1
+            reach = 0 if code == BOUNDARY else reach
+    return far
+
+
+@inlined
+def _pair(left: int, right: int, rules: Rules) -> np.int64:
+    word1 = left if rules.ordered else min(left, right)
+    word2 = right if rules.ordered else max(left, right)
+    return np.int64(word1) << rules.word_bits | word2
+
+
+@kernel
+def _emit(
+    codes: np.ndarray, far: np.ndarray, first: int, last: int, rules: Rules, keys: np.ndarray, filled: int
+) -> tuple[int, int]:
+    """Append the keys of positions first..last while they fit. Returns where it stopped, and the fill.
+
+    A key is always written and only sometimes kept, since a branch here is mispredicted too often.
+    """
+    window = rules.window
+    extra = rules.extra_slice << 2 * rules.word_bits
+    start = first  # of the sentence
+    while start > max(0, first - window) and codes[start - 1] != BOUNDARY:
+        start -= 1
+    end = first
+    for position in range(first, last):
+        if filled + 2 * window * (window + 1) > len(keys):
+            return position, filled
+        code = codes[np.uint64(position)]
+        if position >= end:
+            end = position
+            while end < len(codes) and codes[np.uint64(end)] != BOUNDARY:
+                end += 1
+        if code >= 0:
+            is_far = far[np.uint64(position)]
+            for other in range(position + 1, min(end, position + 2 * window + 1)):
+                word = codes[np.uint64(other)]
+                keys[np.uint64(filled)] = extra | _pair(code, word, rules)
+                filled += (word >= 0) & (is_far | far[np.uint64(other)])
+        elif code == BOUNDARY:
+            start = position + 1
+        elif code <= FIRST_PREPOSITION:
+            prefix = np.int64(FIRST_PREPOSITION - code) << 2 * rules.word_bits
+            stop = min(end, position + window + 1)
+            for left in range(max(start, position - window), position if rules.ordered else stop):
+                if codes[left] >= 0:
+                    for right in range(position + 1 if rules.ordered else left + 1, stop):
+                        word = codes[np.uint64(right)]
+                        keys[np.uint64(filled)] = prefix | _pair(codes[left], word, rules)
+                        filled += word >= 0
+    return last, filled

@@ -1,0 +1,1 @@
+"""Starting Spark and running its jobs. Only Spark jobs import this package."""

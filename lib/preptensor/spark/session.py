@@ -1,0 +1,145 @@
+"""A SparkContext whose workers can import this package, on a laptop or on a cluster."""
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from preptensor import machine
+from preptensor.errors import PreptensorError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+# Properties that the user sets win over these.
+_LOCAL_PROPERTIES = {
+    "spark.ui.enabled": "false",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    # No network is crossed, and the shuffled blocks are packed already.
+    "spark.shuffle.compress": "false",
+    "spark.rdd.compress": "false",
+    "spark.buffer.size": str(1 << 20),
+    "spark.shuffle.file.buffer": "256k",
+}
+
+
+@contextmanager
+def spark_context() -> Iterator[Any]:
+    """The running context, or a new one that is stopped afterwards. Failures become one-line errors."""
+    try:
+        from py4j.protocol import Py4JError
+        from pyspark import SparkContext
+    except ImportError:
+        raise PreptensorError("this needs PySpark: install the extra [spark], or use spark-submit") from None
+
+    running = SparkContext._active_spark_context
+    context = running or _start()
+    try:
+        _share_package(context)
+        yield context
+    except Py4JError as error:
+        raise PreptensorError(_cause(str(error))) from error
+    finally:
+        if not running:
+            context.stop()
+
+
+def join_submission() -> None:
+    """Under spark-submit: quieten the JVM that waits for this process, also if the job needs no executors."""
+    from pyspark import SparkContext
+
+    SparkContext._ensure_initialized()
+    _silence_log(SparkContext._jvm)
+
+
+def _start() -> Any:
+    from pyspark import SparkConf, SparkContext
+
+    is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ
+    SparkContext._ensure_initialized(gateway=None if is_submitted or SparkContext._gateway else _local_jvm())
+    conf = SparkConf().setIfMissing("spark.app.name", "preptensor").set("spark.ui.showConsoleProgress", "false")
+    is_local = re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local") or "")
+    for name, value in _LOCAL_PROPERTIES.items() if is_local else ():
+        conf.setIfMissing(name, value)
+    wants_log = conf.contains("spark.log.level")
+    context = SparkContext(conf=conf) if wants_log else _quiet_context(SparkContext._jvm, conf)
+    if is_local:
+        context.pythonExec = sys.executable
+    return context
+
+
+def _silence_log(jvm: Any) -> None:
+    jvm.org.apache.spark.util.Utils.setLogLevel(jvm.org.apache.logging.log4j.Level.OFF)
+
+
+def _quiet_context(jvm: Any, conf: Any) -> Any:
+    from pyspark import SparkContext
+
+    # A starting context resets the log's level, so its first lines can only be sent elsewhere.
+    system, errors = jvm.java.lang.System, jvm.java.lang.System.err
+    _silence_log(jvm)
+    system.setErr(jvm.java.io.PrintStream(os.devnull))
+    log = jvm.org.apache.logging.log4j.LogManager.getContext(False)
+    if console := log.getConfiguration().getAppenders().get("console"):
+        console.stop()  # lets go of the real standard error
+    try:
+        return SparkContext(conf=conf)
+    finally:
+        _silence_log(jvm)
+        system.setErr(errors)
+
+
+def _local_jvm() -> Any:
+    from pyspark import SparkConf
+    from pyspark.java_gateway import launch_gateway
+
+    if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
+        bundled = Path(sys.prefix, "jdk", "lib", "jvm")  # where `make setup` puts one
+        if not bundled.is_dir():
+            raise PreptensorError("Spark needs Java 17, and there is no java on PATH; install OpenJDK 17")
+        os.environ["JAVA_HOME"] = str(bundled)
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    # The JVM only passes blocks on; the Python workers need the rest of the memory.
+    heap = min(max(512 + 128 * machine.cores(), 1024), max(machine.available_memory() >> 22, 512))
+    conf = SparkConf(loadDefaults=False).set("spark.driver.memory", f"{heap}m")
+    # It is at work for too little of the time for the optimising compiler to pay.
+    conf.set("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC")
+    with tempfile.TemporaryFile("w+") as log:
+        try:
+            return launch_gateway(conf, {"stderr": log})
+        except RuntimeError:
+            log.seek(0)
+            said = " ".join(log.read().split())[:300]
+            raise PreptensorError(f"Spark did not start; it needs Java 17. Java said: {said}") from None
+
+
+def _share_package(context: Any) -> None:
+    if getattr(context, "_has_preptensor", False) or not _PACKAGE.is_dir():  # a zip came by --py-files
+        return
+    context._has_preptensor = True
+    if context._jsc.sc().isLocal():
+        # From the folder, the workers share the driver's compiled kernels.
+        paths = [str(_PACKAGE.parent), context.environment.get("PYTHONPATH")]
+        context.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        return
+    archive = Path(tempfile.mkdtemp(dir=context._temp_dir), "preptensor-driver.zip")
+    with zipfile.ZipFile(archive, "w") as target:
+        for source in _PACKAGE.rglob("*.py"):
+            target.write(source, source.relative_to(_PACKAGE.parent))
+    context.addPyFile(str(archive))
+
+
+def _cause(trace: str) -> str:
+    if ours := re.search(r"PreptensorError: (.*)", trace):
+        return ours[1]
+    if "No space left on device" in trace:
+        return "Spark's scratch disk is full; free some space or point SPARK_LOCAL_DIRS at a larger disk"
+    causes = re.findall(r"^(?:: |Caused by: )?([\w.]+(?:Error|Exception)\b.*)", trace, re.MULTILINE)
+    cause = next((line for line in causes if "Traceback" not in line), trace.partition("\n")[0])
+    return f"Spark failed: {cause[:400]} (spark-submit --conf spark.log.level=WARN shows Spark's log)"

@@ -1,0 +1,76 @@
+"""Spreading a corpus over tasks, and running them under a progress bar."""
+
+import math
+import sys
+import threading
+import uuid
+from collections.abc import Iterator
+from typing import Any
+from zipimport import zipimporter
+
+from preptensor import progress
+from preptensor.corpus.chunks import CHUNK_BYTES, Chunk, read_chunks
+from preptensor.corpus.splits import Split, plan_tasks
+from preptensor.storage.files import InputFile
+
+
+def shuffle(pairs: Any, partitions: int) -> Any:
+    """Send each value of an RDD of (number, value) to the partition with that number."""
+    return pairs.mapPartitions(_keep_worker_quick).partitionBy(partitions, int)
+
+
+def _keep_worker_quick(items: Iterator[Any]) -> Iterator[Any]:
+    # Before each task PySpark has every cached zip importer read its archive again, which takes 0.1 s.
+    yield from items
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimporter):
+            del sys.path_importer_cache[path]
+
+
+def corpus_chunks(context: Any, inputs: list[InputFile], text_column: str, task_bytes: int | None = None) -> Any:
+    """An RDD of chunks, in partitions of about equal size. Each task reads its own files."""
+    plan = plan_tasks(inputs, context.defaultParallelism, task_bytes)
+
+    def read(splits: list[Split]) -> Iterator[Chunk]:
+        for split in splits:
+            yield from read_chunks(split, text_column)
+
+    def deal(split: Split) -> Iterator[tuple[int, Chunk]]:
+        chunks = read_chunks(split, text_column, min(CHUNK_BYTES, plan.task_bytes // 4 + 1))
+        return enumerate(chunks, plan.oversized.index(split))
+
+    parts = []
+    if plan.tasks:
+        parts.append(context.parallelize(plan.tasks, len(plan.tasks)).flatMap(read))
+    if plan.oversized:
+        partitions = math.ceil(sum(split.text_bytes for split in plan.oversized) / plan.task_bytes)
+        dealt = context.parallelize(plan.oversized, len(plan.oversized)).flatMap(deal)
+        parts.append(shuffle(dealt, partitions).values())
+    return parts[0] if len(parts) == 1 else context.union(parts)
+
+
+def collect(rdd: Any, label: str) -> list[Any]:
+    """Run the tasks behind `rdd`, showing how many are done."""
+    context, group, finished = rdd.context, uuid.uuid4().hex, threading.Event()
+    tracker = context.statusTracker()
+
+    def watch(bar: Any) -> None:
+        while not finished.wait(0.5):
+            jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group)))
+            stages = list(filter(None, (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)))
+            bar.total = sum(stage.numTasks for stage in stages) or bar.total
+            bar.update(sum(stage.numCompletedTasks for stage in stages) - bar.n)
+
+    outer_group = context.getLocalProperty("spark.jobGroup.id")
+    context.setLocalProperty("spark.jobGroup.id", group)
+    with progress.bar(label, rdd.getNumPartitions(), "tasks") as bar:
+        watcher = threading.Thread(target=watch, args=[bar], daemon=True)
+        watcher.start()
+        try:
+            results = rdd.mapPartitions(_keep_worker_quick).collect()
+        finally:
+            finished.set()
+            watcher.join()
+            context.setLocalProperty("spark.jobGroup.id", outer_group)
+        bar.update(bar.total - bar.n)
+    return results

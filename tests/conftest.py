@@ -1,0 +1,61 @@
+import os
+
+import pytest
+
+import preptensor
+from generated import generate_sentences, write_sentences
+
+# No test may reach beyond this machine.
+os.environ |= {
+    "SPARK_LOCAL_IP": "127.0.0.1",
+    "AWS_ACCESS_KEY_ID": "dummy",
+    "AWS_SECRET_ACCESS_KEY": "dummy",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
+    "STORAGE_EMULATOR_HOST": "http://127.0.0.1:9",
+    "NO_GCE_CHECK": "true",
+}
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from preptensor.spark.session import spark_context
+
+    with spark_context() as context:
+        yield context
+
+
+@pytest.fixture(scope="session")
+def sentences():
+    return generate_sentences(3000, seed=0)
+
+
+@pytest.fixture(scope="session")
+def corpus(sentences, tmp_path_factory):
+    return write_sentences(tmp_path_factory.mktemp("corpus") / "corpus.txt", sentences)
+
+
+@pytest.fixture(scope="session")
+def counts(spark, corpus, tmp_path_factory):
+    return preptensor.count(corpus, tmp_path_factory.mktemp("counts"), tokenized=True)
+
+
+@pytest.fixture(scope="session")
+def ordered_counts(spark, corpus, tmp_path_factory):
+    return preptensor.count(corpus, tmp_path_factory.mktemp("ordered"), tokenized=True, ordered=True)
+
+
+@pytest.fixture(scope="session")
+def model(counts, tmp_path_factory):
+    return preptensor.decompose(counts, tmp_path_factory.mktemp("model"), rank=12, iterations=8)
+
+
+@pytest.fixture(scope="session")
+def demo(spark, tmp_path_factory):
+    """The demo's folder: counts and a model of real text."""
+    from preptensor.demo import run_demo
+
+    folder = tmp_path_factory.mktemp("demo")
+    run_demo(folder)
+    return folder

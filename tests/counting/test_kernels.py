@@ -1,0 +1,42 @@
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from generated import generate_sentences
+from oracles import count_slowly
+from preptensor.counting import blocks, runs, triples
+from preptensor.text.prepositions import SELECTION
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_tiny_blocks_and_buffers_give_the_same_counts(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    window, ordered = int(random.integers(1, 5)), bool(seed % 2)
+    monkeypatch.setattr(blocks, "BLOCK_TOKENS", int(random.integers(1, 40)))
+    monkeypatch.setattr(triples, "BUFFER_KEYS", 100)
+    sentences = generate_sentences(40, seed)
+    sentences.append([token for sentence in sentences for token in sentence])
+    vocabulary, expected = count_slowly(sentences, SELECTION, window, 3, None, ordered)
+
+    coder = blocks.Coder(pa.array([word for word, _ in vocabulary]), SELECTION)
+    pieces = blocks.make_blocks("\n".join(map(" ".join, sentences)).encode(), True, 3 * window)
+    texts = ((coder.codes(block), block.first, block.last) for block in pieces)
+    batches = triples.sorted_keys(texts, triples.Rules(window, ordered, 26, len(SELECTION)))
+    keys, counts = runs.merge(map(runs.pack, batches))
+    names, mask = [*SELECTION, "_none"], (1 << 26) - 1
+    assert {(names[k >> 52], k >> 26 & mask, k & mask): n for k, n in zip(keys, counts, strict=True)} == expected
+
+
+def test_runs_keep_the_largest_keys():
+    random = np.random.default_rng(0)
+    pool = np.append(random.integers(0, 1 << 62, 50), [0, (1 << 62) - 1])
+    batches = [np.sort(random.choice(pool, size)) for size in (0, 1, 20_000, 7, 300, 300)]
+    keys, counts = runs.merge(map(runs.pack, batches))
+    assert list(zip(keys, counts, strict=True)) == sorted(Counter(np.concatenate(batches)).items())
+
+
+def test_merged_counts_pass_32_bits():
+    run = (np.array([5]), np.array([1 << 31]))
+    assert runs._merged(run, run)[1].tolist() == [1 << 32]
