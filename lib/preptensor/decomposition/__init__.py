@@ -1,0 +1,1 @@
+"""From COUNTS to a MODEL."""

@@ -1,0 +1,73 @@
+"""The loop that every method shares: progress, the check for a finite fit, and checkpoints."""
+
+import json
+import math
+import time
+import zipfile
+from typing import Protocol
+
+import numpy as np
+
+from preptensor.errors import PreptensorError
+from preptensor.progress import say
+from preptensor.storage import files
+from preptensor.storage.outputs import CHECKPOINT, Claim
+
+State = dict[str, np.ndarray]
+History = list[dict[str, float]]
+
+_WORK_PER_CHECKPOINT = 10  # so checkpoints take about a tenth of the time at most, on any storage
+
+
+class Method(Protocol):
+    step_name: str  # "sweep" or "pass"
+    measure: str  # "fit" or "loss"
+
+    def start(self) -> State: ...
+
+    def step(self, state: State, number: int) -> float:
+        """Improve `state` in place and measure it. The result depends on nothing but the two arguments."""
+
+    def has_settled(self, history: History) -> bool: ...
+
+
+def fit(method: Method, iterations: int, claim: Claim) -> tuple[State, History]:
+    state, history = _resume(claim) or (method.start(), [])
+    if history:
+        say(f"Resuming after {method.step_name} {len(history)}.")
+    checkpoint_due = 0.0
+    while len(history) < iterations and not method.has_settled(history):
+        began = time.perf_counter()
+        with np.errstate(all="ignore"):
+            value = method.step(state, len(history))
+        if not math.isfinite(value):
+            raise PreptensorError(
+                f"the {method.measure} is not finite in {method.step_name} {len(history) + 1}, so no model was "
+                "written; try another --seed or a lower --rank"
+            )
+        seconds = time.perf_counter() - began
+        history.append({"seconds": round(seconds, 4), method.measure: value})
+        say(f"{method.step_name} {len(history):>2}/{iterations}  {method.measure} {value:.5f}  {seconds:.2f} s")
+        if (now := time.perf_counter()) >= checkpoint_due and len(history) < iterations:
+            _save(claim, state, history)
+            checkpoint_due = now + (1 + _WORK_PER_CHECKPOINT) * (time.perf_counter() - now)
+    return state, history
+
+
+def _save(claim: Claim, state: State, history: History) -> None:
+    claim.check()
+    with files.writing(claim / CHECKPOINT) as stream:
+        np.savez(stream, allow_pickle=False, history=json.dumps(history), **state)
+
+
+def _resume(claim: Claim) -> tuple[State, History] | None:
+    if not claim.has(CHECKPOINT):
+        return None
+    try:
+        with files.reading(claim / CHECKPOINT) as stream:
+            state = dict(np.load(stream))
+    except (zipfile.BadZipFile, ValueError, PreptensorError):
+        say("The checkpoint is damaged; starting again.")
+        return None
+    history = json.loads(state.pop("history").item())
+    return state, history

@@ -1,0 +1,1 @@
+"""Storing, querying and exporting a MODEL."""
