@@ -1,0 +1,9 @@
+"""Count triples. The options are those of `preptensor count`."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "lib"))  # for a checkout
+from preptensor.cli import main
+
+sys.exit(main(["count", *sys.argv[1:]]))

@@ -1,0 +1,5 @@
+import sys
+
+from preptensor.cli import main
+
+sys.exit(main())
