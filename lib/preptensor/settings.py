@@ -17,24 +17,54 @@ class Reading(Settings, frozen=True):
     text_column: Annotated[str, Meta(description="the text's field in JSON Lines or Parquet")] = "text"
 
 
-class Count(Reading, frozen=True):
-    ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
-    prepositions: Annotated[str, Meta(description="selection, attachment, or a file with one a line")] = "selection"
-    window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
+class Words(Reading, frozen=True):
     min_count: Annotated[int, Meta(ge=1, description="leave out rarer words")] = 5
     max_vocab: Annotated[int, Meta(ge=0, description="keep this many words at most; 0 keeps all")] = 0
 
 
+class Count(Words, frozen=True):
+    ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
+    prepositions: Annotated[str, Meta(description="selection, attachment, or a file with one a line")] = "selection"
+    window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
+
+
+Rank = Annotated[int, Meta(ge=1, le=1024, description="the vectors' length")]
+Seed = Annotated[int, Meta(ge=0, lt=2**31, description="fixes the random choices")]
+XMax = Annotated[float, Meta(gt=0, description="in a weighted fit, counts from here on have full weight")]
+Alpha = Annotated[float, Meta(ge=0, description="in a weighted fit, the exponent of smaller counts' weight")]
+LearningRate = Annotated[float, Meta(gt=0, description="in a weighted fit, AdaGrad's rate")]
+
+
 class Decompose(Settings, frozen=True):
-    method: Annotated[Literal["als"], Meta(description="als fits Eq. 1")] = "als"
-    rank: Annotated[int, Meta(ge=1, le=4096, description="the vectors' length")] = 200
-    iterations: Annotated[int, Meta(ge=1, description="sweeps at most")] = 20
+    method: Annotated[Literal["als", "weighted"], Meta(description="Eq. 1 or Eq. 2")] = "als"
+    values: Annotated[Literal["association", "log"], Meta(description="what ALS fits; the paper has log")] = (
+        "association"
+    )
+    vectors: Annotated[Literal["refined", "factors"], Meta(description="the paper has factors")] = "refined"
+    rank: Rank = 200
+    iterations: Annotated[int, Meta(ge=1, description="sweeps or passes at most")] = 20
     orthogonalize: Annotated[int, Meta(ge=0, description="ALS: orthogonalise before this many sweeps")] = 5
     tolerance: Annotated[float, Meta(ge=0, description="ALS: stop when the fit changes by less")] = 1e-4
-    seed: Annotated[int, Meta(ge=0, description="fixes the random start")] = 0
+    x_max: XMax = 10.0
+    alpha: Alpha = 0.75
+    learning_rate: LearningRate = 0.1
+    seed: Seed = 0
 
 
-SECTIONS: dict[str, type[Settings]] = {"count": Count, "decompose": Decompose}
+class Baseline(Words, frozen=True):
+    method: Annotated[Literal["word2vec", "glove"], Meta(description="word2vec's CBOW, or GloVe")] = "word2vec"
+    rank: Rank = 200
+    window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a word")] = 6
+    iterations: Annotated[int, Meta(ge=1, description="passes")] = 20
+    negative: Annotated[int, Meta(ge=1, description="word2vec: negative samples")] = 25
+    sample: Annotated[float, Meta(ge=0, lt=1, description="word2vec: down-sampling of frequent words")] = 1e-4
+    x_max: XMax = 10.0
+    alpha: Alpha = 0.75
+    learning_rate: LearningRate = 0.1
+    seed: Seed = 0
+
+
+SECTIONS: dict[str, type[Settings]] = {"count": Count, "decompose": Decompose, "baseline": Baseline}
 
 S = TypeVar("S", bound=Settings)
 

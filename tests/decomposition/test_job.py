@@ -46,16 +46,18 @@ import os, sys, preptensor
 from preptensor.decomposition import fitting
 fitting._WORK_PER_CHECKPOINT = -1
 fitting.say = lambda line: " 4/" in line and os.kill(os.getpid(), 9)
-preptensor.decompose(sys.argv[1], sys.argv[2], rank=12, iterations=8)
+preptensor.decompose(sys.argv[1], sys.argv[2], method=sys.argv[3], rank=12, iterations=8)
 """
 
 
-def test_a_killed_run_resumes_to_the_same_model(counts, model, tmp_path, capsys):
-    assert subprocess.run([sys.executable, "-c", KILLED, counts.path, tmp_path]).returncode == -signal.SIGKILL
+@pytest.mark.parametrize(("method", "step"), [("als", "sweep"), ("weighted", "pass")])
+def test_a_killed_run_resumes_to_the_same_model(counts, tmp_path_factory, tmp_path, capsys, method, step):
+    model = preptensor.decompose(counts, tmp_path_factory.mktemp("whole"), method=method, rank=12, iterations=8)
+    assert subprocess.run([sys.executable, "-c", KILLED, counts.path, tmp_path, method]).returncode == -signal.SIGKILL
     with pytest.raises(PreptensorError, match="unfinished"):
         preptensor.Model(tmp_path)
-    resumed = preptensor.decompose(counts, tmp_path, rank=12, iterations=8)
-    assert "Resuming after sweep 3" in capsys.readouterr().err
+    resumed = preptensor.decompose(counts, tmp_path, method=method, rank=12, iterations=8)
+    assert f"Resuming after {step} 3" in capsys.readouterr().err
     assert np.array_equal(resumed.vectors, model.vectors)
     assert {path.name for path in tmp_path.iterdir()} == {*resumed.manifest["files"], "manifest.json"}
 

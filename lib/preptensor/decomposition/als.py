@@ -6,7 +6,6 @@ import numpy as np
 
 from preptensor.decomposition import dense
 from preptensor.decomposition.fitting import History, State
-from preptensor.decomposition.mttkrp import KEPT_BYTES_PER_ENTRY
 from preptensor.decomposition.tensor import SparseTensor
 from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
@@ -29,17 +28,12 @@ def orthogonalize(factors: list[np.ndarray], sweep: int) -> list[np.ndarray]:
 
 class Als:
     step_name, measure = "sweep", "fit"
-    factor_copies = 7  # U, W, a new one, the hook's two, the product and the panels
 
     def __init__(self, tensor: SparseTensor, settings: Decompose, hook: Hook = orthogonalize) -> None:
         from preptensor.decomposition.tensorly_bridge import Operand
 
         self._operand = Operand(tensor, settings.rank)
         self._settings, self._hook = settings, hook
-
-    @staticmethod
-    def bytes_per_entry(ordered: bool) -> int:
-        return (16 if ordered else 8) + KEPT_BYTES_PER_ENTRY
 
     def start(self) -> State:
         random, rank = np.random.default_rng(self._settings.seed), self._settings.rank

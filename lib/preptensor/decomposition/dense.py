@@ -12,8 +12,8 @@ _BLOCK_ROWS = 4096
 _NOISE = 1e-7  # float32's relative precision: smaller eigenvalues are rounding error
 
 
-def blocks(matrix: np.ndarray) -> list[slice]:
-    return [slice(start, start + _BLOCK_ROWS) for start in range(0, len(matrix), _BLOCK_ROWS)]
+def blocks(matrix: np.ndarray, rows: int = _BLOCK_ROWS) -> list[slice]:
+    return [slice(start, start + rows) for start in range(0, len(matrix), rows)]
 
 
 def gram(matrix: np.ndarray) -> np.ndarray:

@@ -40,18 +40,21 @@ def fit(method: Method, iterations: int, claim: Claim) -> tuple[State, History]:
         began = time.perf_counter()
         with np.errstate(all="ignore"):
             value = method.step(state, len(history))
-        if not math.isfinite(value):
-            raise PreptensorError(
-                f"the {method.measure} is not finite in {method.step_name} {len(history) + 1}, so no model was "
-                "written; try another --seed or a lower --rank"
-            )
-        seconds = time.perf_counter() - began
-        history.append({"seconds": round(seconds, 4), method.measure: value})
-        say(f"{method.step_name} {len(history):>2}/{iterations}  {method.measure} {value:.5f}  {seconds:.2f} s")
+        record_step(history, method.step_name, iterations, method.measure, value, time.perf_counter() - began)
         if (now := time.perf_counter()) >= checkpoint_due and len(history) < iterations:
             _save(claim, state, history)
             checkpoint_due = now + (1 + _WORK_PER_CHECKPOINT) * (time.perf_counter() - now)
     return state, history
+
+
+def record_step(history: History, name: str, steps: int, measure: str, value: float, seconds: float) -> None:
+    if not math.isfinite(value):
+        raise PreptensorError(
+            f"the {measure} is not finite in {name} {len(history) + 1}, so no model was written; "
+            "try another --seed, a lower --rank or a lower --learning-rate"
+        )
+    history.append({"seconds": round(seconds, 4), measure: value})
+    say(f"{name} {len(history):>2}/{steps}  {measure} {value:.5f}  {seconds:.2f} s")
 
 
 def _save(claim: Claim, state: State, history: History) -> None:

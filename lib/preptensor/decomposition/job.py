@@ -4,40 +4,44 @@ from functools import partial
 from typing import Any
 
 import msgspec
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from preptensor import machine
-from preptensor.counting.counts import Counts
+from preptensor.counting.counts import VOCABULARY, Counts, as_counts
+from preptensor.decomposition import embedding, values
 from preptensor.decomposition.als import Als, Hook, orthogonalize
 from preptensor.decomposition.fitting import fit
 from preptensor.decomposition.simd import padded
 from preptensor.decomposition.tensor import load_tensor
+from preptensor.decomposition.weighted import Weighted
 from preptensor.errors import PreptensorError
 from preptensor.model.model import Model
-from preptensor.model.store import MODEL_FILES, write_model
+from preptensor.model.store import MODEL_FILES, write_tensor, write_vectors
+from preptensor.model.verbs import Verbs, verb_table
 from preptensor.progress import say
 from preptensor.settings import Decompose, resolve
 from preptensor.storage.files import PathLike
 from preptensor.storage.outputs import Claim, Recipe, produce
 
+_FACTOR_COPIES = 7  # U and W, and the most that a sweep or the refinement holds beside them
+_BYTES_PER_ENTRY = {("als", False): 12, ("als", True): 21, ("weighted", False): 14, ("weighted", True): 18}
+
 
 def decompose(
-    counts: Counts | PathLike,
-    output: PathLike,
-    config: Any = None,
-    hook: Hook = orthogonalize,
-    **options: Any,
+    counts: Counts | PathLike, output: PathLike, config: Any = None, hook: Hook = orthogonalize, **options: Any
 ) -> Model:
     """Fit a model to `counts` in the folder `output`. `options` are the fields of settings.Decompose.
 
-    `hook(factors, sweep)` gets [U, W, Q] before each of the first `orthogonalize` sweeps, and returns them.
+    For ALS, `hook(factors, sweep)` gets [U, W, Q] before each of the first `orthogonalize` sweeps, and returns them.
     """
     settings = resolve(Decompose, config, **options)
-    source = counts if isinstance(counts, Counts) else Counts(counts)
+    if settings.method == "weighted":
+        settings = msgspec.structs.replace(settings, values="log")
+    source = as_counts(counts)
     described = msgspec.structs.asdict(settings) | {"hook": getattr(hook, "__qualname__", type(hook).__name__)}
     recipe = Recipe("model", MODEL_FILES, described, {"counts": source.identity()})
-    produce(output, recipe, partial(_fill, source, settings, hook))
+    with threadpool_limits(1, "blas"):
+        produce(output, recipe, partial(_fill, source, settings, hook))
     return Model(output)
 
 
@@ -46,29 +50,41 @@ def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict
     _check_memory(counts, settings)
     tensor = load_tensor(counts)
     say(f"{' x '.join(f'{n:,}' for n in tensor.shape)} tensor, {len(tensor.by_row.values):,} non-zeros")
-    for index in tensor.indexes:
-        np.log1p(index.values, out=index.values)
-    with threadpool_limits(1, "blas"):
-        state, history = fit(Als(tensor, settings, hook), settings.iterations, claim)
-        del tensor, index
-        factors = Als.factors(state)
-    scale = np.cbrt(factors.weights)
-    vectors = np.vstack([factors.u * scale, factors.q[:-1] * scale])
+    totals = values.slice_totals(tensor)
+
+    method: Als | Weighted
+    if settings.method == "weighted":
+        tensor = tensor._replace(by_column=tensor.by_row)  # frees the second index, which it does not use
+        method = Weighted(tensor.by_row, tensor.shape, settings)
+    else:
+        values.take_log(tensor) if settings.values == "log" else values.take_association(tensor, totals)
+        method = Als(tensor, settings, hook)
+    state, history = fit(method, settings.iterations, claim)
+    factors = method.factors(state)
+    del method, state
+
+    verbs = Verbs(verb_table(counts.words), counts.words, counts.prepositions)
+    if settings.vectors == "refined":
+        if settings.values != "association":
+            del tensor
+            tensor = load_tensor(counts)
+            values.take_association(tensor, totals)
+        vectors, phrases = embedding.refined_vectors(factors, tensor, verbs)
+    else:
+        vectors, phrases = embedding.factor_vectors(factors), None
+
+    write_tensor(claim, factors, totals, phrases)
     occurrences = [counts.manifest["slices"][name]["occurrences"] for name in counts.prepositions]
-    frequencies = [*counts.read_table("vocabulary.parquet")["count"].to_pylist(), *occurrences]
-    described = write_model(claim, [*counts.words, *counts.prepositions], frequencies, vectors, factors)
-    return described | {
-        "prepositions": counts.prepositions,
-        "tokenized": counts.tokenized,
-        "history": history,
-    }
+    frequencies = [*counts.read_table(VOCABULARY)["count"].to_pylist(), *occurrences]
+    described = write_vectors(claim, [*counts.words, *counts.prepositions], frequencies, vectors, verbs.table)
+    return described | {"prepositions": counts.prepositions, "tokenized": counts.tokenized, "history": history}
 
 
 def _check_memory(counts: Counts, settings: Decompose) -> None:
     words, _, slices = counts.shape
     entries = counts.manifest["totals"]["entries"] * (1 if counts.ordered else 2)
-    tensor = entries * Als.bytes_per_entry(counts.ordered) + 4 * words * slices
-    factors = 4 * Als.factor_copies * words * padded(settings.rank) + 100 * settings.rank**2
+    tensor = entries * _BYTES_PER_ENTRY[settings.method, counts.ordered] + 8 * words * slices
+    factors = 4 * _FACTOR_COPIES * words * padded(settings.rank) + 100 * settings.rank**2
     available = machine.available_memory()
     if tensor + factors > available:
         raise PreptensorError(

@@ -9,6 +9,8 @@ single. `dense.shorten` has rounded the factors to that many digits already, so 
 are taken in panels as wide as the processor's registers.
 """
 
+from functools import partial
+
 import numpy as np
 
 from preptensor.decomposition import dense, simd
@@ -17,7 +19,7 @@ from preptensor.decomposition.tensor import Fibers, SparseTensor, row_blocks
 from preptensor.jit import inlined, kernel
 from preptensor.machine import in_threads
 
-KEPT_BYTES_PER_ENTRY = 3
+_KEPT_BYTES_PER_ENTRY = 3
 _SHORTEST_KEPT = 32  # a shorter fiber is quicker to sum again than to store and fetch
 _BLOCKS = 64
 _LOOK_AHEAD = 12
@@ -39,7 +41,7 @@ class Products:
         self._result = simd.aligned_zeros((words, panels * size))
 
         lengths = np.diff(tensor.by_column.starts)
-        room = KEPT_BYTES_PER_ENTRY * len(tensor.by_column.values) // (4 * panels * size)
+        room = _KEPT_BYTES_PER_ENTRY * len(tensor.by_column.values) // (4 * panels * size)
         too_many = np.partition(lengths, -room - 1)[-room - 1] if room < len(lengths) else 0
         is_kept = lengths >= max(_SHORTEST_KEPT, too_many + 1)
         self._slots = np.where(is_kept, np.cumsum(is_kept) - 1, -1).astype(np.int32)
@@ -147,3 +149,33 @@ def _slice_rows(fibers: Fibers, block: tuple, sums: tuple, w: np.ndarray, result
             place = slice_of[fiber] * result.shape[1] + offset
             w_row = load(w, row * w.shape[1] + offset, width)
             store(result, place, multiply_add(y, w_row, load(result, place, width)))
+
+
+def sum_fibers(fibers: Fibers, factor: np.ndarray, starts: np.ndarray, members: np.ndarray | None = None) -> np.ndarray:
+    """Row g is the sum of y over the fibers members[starts[g]:starts[g + 1]]; by default, all in their order."""
+    groups = (starts, np.arange(len(fibers.slices)) if members is None else members)
+    result = np.empty((len(starts) - 1, factor.shape[1]), np.float32)
+    size = min(simd.padded(factor.shape[1]), simd.register_floats())
+    panel = simd.aligned_zeros((len(factor), size))
+
+    def add(columns: slice, rows: slice) -> None:
+        sums = np.zeros((len(result[rows]), size), np.float32)
+        _group_rows(fibers, groups, rows.start, panel, sums, simd.width_of(size))
+        result[rows, columns] = sums[:, : result[rows, columns].shape[1]]
+
+    for first in range(0, factor.shape[1], size):
+        part = factor[:, first : first + size]
+        panel[:, : part.shape[1]] = part
+        in_threads(partial(add, slice(first, first + size)), dense.blocks(result, 512))
+    return result
+
+
+@kernel
+def _group_rows(fibers: Fibers, groups: tuple, first: int, panel: np.ndarray, sums: np.ndarray, width: Width) -> None:
+    _, _, starts, columns, values = fibers
+    group_starts, members = groups
+    for row in range(len(sums)):
+        place = row * sums.shape[1]
+        for fiber in members[group_starts[first + row] : group_starts[first + row + 1]]:
+            y = _fiber_sum(columns, values, starts[fiber], starts[fiber + 1], panel, width)
+            store(sums, place, multiply_add(splat(1.0, width), y, load(sums, place, width)))

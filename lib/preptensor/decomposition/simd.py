@@ -66,6 +66,15 @@ def aligned_zeros(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray
     return memory[skip : skip + size].view(dtype).reshape(shape)
 
 
+def aligned(array: np.ndarray) -> np.ndarray:
+    """`array`, or a copy of it that starts on a cache line."""
+    if array.ctypes.data % _CACHE_LINE == 0:
+        return array
+    copy = aligned_zeros(array.shape, array.dtype)
+    copy[...] = array
+    return copy
+
+
 def _split(builder: Any, vector: Any) -> list[Any]:
     return [builder.extract_value(vector, part) for part in range(vector.type.count)]
 

@@ -104,9 +104,11 @@ def _fill(entries: Entries, upright: bool, mirrored: bool, cursors: np.ndarray, 
             cursors[j] += 1
 
 
-def row_blocks(fibers: Fibers, count: int) -> list[tuple[int, int]]:
-    """About `count` ranges of rows that take equal work."""
+def row_edges(fibers: Fibers, count: int) -> np.ndarray:
+    """Row numbers that bound `count` ranges of about equal work. A range may be empty."""
     work = fibers.starts[fibers.row_starts] + 4 * fibers.row_starts
-    cuts = np.searchsorted(work, np.linspace(0, work[-1], count + 1)[1:-1])
-    edges = np.unique([0, *cuts, len(work) - 1]).tolist()
-    return list(pairwise(edges))
+    return np.array([0, *np.searchsorted(work, np.linspace(0, work[-1], count + 1)[1:-1]), len(work) - 1])
+
+
+def row_blocks(fibers: Fibers, count: int) -> list[tuple[int, int]]:
+    return list(pairwise(np.unique(row_edges(fibers, count)).tolist()))
