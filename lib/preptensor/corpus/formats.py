@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import msgspec
 
-from preptensor.corpus.chunks import Chunk, Format
+from preptensor.corpus.chunks import Chunk, Format, read_chunks
+from preptensor.corpus.splits import Split
 from preptensor.errors import PreptensorError
-from preptensor.storage.files import decode
+from preptensor.storage.files import InputFile, decode
 
 _DOCUMENT_TAG = re.compile(rb"\n(?:<doc [^\n]*|</doc>)")
 _HOPELESS_RECORDS = 1000
@@ -46,6 +48,14 @@ def plain_text(chunk: Chunk, text_column: str, records: Records) -> bytes:
 
         return article_text(chunk.data, chunk.path).encode()
     return chunk.data
+
+
+def read_corpus(sources: list[InputFile], text_column: str, records: Records) -> Iterator[bytes]:
+    """All the text, in this one process."""
+    for source in sources:
+        for chunk in read_chunks(Split(source.path, 0, source.size), text_column):
+            yield plain_text(chunk, text_column, records)
+    records.check()
 
 
 def _json_text(chunk: Chunk, column: str, records: Records) -> bytes:

@@ -4,7 +4,8 @@ import heapq
 import math
 from typing import NamedTuple
 
-from preptensor.storage.files import InputFile, is_compressed
+from preptensor.errors import PreptensorError
+from preptensor.storage.files import InputFile, PathLike, Paths, is_compressed, list_inputs
 
 MIN_TASK_BYTES = 1 << 20
 MAX_TASK_BYTES = 64 << 20
@@ -28,6 +29,13 @@ class Plan(NamedTuple):
     tasks: list[list[Split]]
     oversized: list[Split]  # one task reads each, and deals its text out to others
     task_bytes: int
+
+
+def corpus_files(inputs: Paths, output: PathLike | None = None) -> list[InputFile]:
+    sources = list_inputs(inputs, leave_out=output)
+    if not any(source.size for source in sources):
+        raise PreptensorError(f"the input is empty: {sources[0].path if sources else 'it'} has no text")
+    return sources
 
 
 def plan_tasks(inputs: list[InputFile], cores: int, task_bytes: int | None = None) -> Plan:

@@ -61,8 +61,7 @@ class Counts(Finished):
     def parts(self, preposition: str) -> Iterator[Entries]:
         """A slice's stored (word1, word2, count) arrays, one part at a time, in order of word1 and word2."""
         for name in self._describe(preposition)["parts"]:
-            # DLPack hands the buffers over without importing pandas, as to_numpy would.
-            word1, word2, count = (np.from_dlpack(c.combine_chunks()) for c in self.read_table(name).columns)
+            word1, word2, count = self.read_columns(name)
             yield word1, word2, count
 
     def entries(self, preposition: str) -> Entries:
@@ -112,6 +111,16 @@ class Counts(Finished):
         pairs = {"word1": [self.words[i] for i in word1[best]], "word2": [self.words[i] for i in word2[best]]}
         return pd.DataFrame(pairs | {name: score[best] for name, score in scores.items()})
 
+    def singular_values(self, preposition: str, n: int = 50) -> np.ndarray:
+        """The largest singular values of log(1 + slice), as shares of the first (Figure 1 of the paper)."""
+        from scipy.sparse.linalg import svds
+
+        matrix = self.slice(preposition).astype(np.float32).log1p()
+        if not matrix.nnz:
+            return np.zeros(0)
+        values = svds(matrix, min(n, self.shape[0] - 1), tol=1e-3, return_singular_vectors=False, random_state=0)
+        return np.sort(values)[::-1] / values.max()
+
     def slice_sizes(self) -> pd.DataFrame:
         """For each slice: its preposition's occurrences, stored entries, their sum, and the share stored."""
         import pandas as pd
@@ -120,3 +129,7 @@ class Counts(Finished):
         size = self.shape[0]
         sizes["density"] = sizes["entries"] / (size * size if self.ordered else size * (size + 1) / 2)
         return sizes.rename_axis("preposition").sort_values("entries", ascending=False)
+
+
+def as_counts(counts: Counts | PathLike) -> Counts:
+    return counts if isinstance(counts, Counts) else Counts(counts)

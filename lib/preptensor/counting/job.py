@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from preptensor.corpus.formats import Records
+from preptensor.corpus.splits import corpus_files
 from preptensor.counting import steps
 from preptensor.counting.counts import VOCABULARY, Counts
 from preptensor.counting.parts import key_boundaries
@@ -29,9 +30,13 @@ def count(inputs: files.Paths, output: files.PathLike, config: Any = None, **opt
     """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count."""
     settings = resolve(Count, config, **options)
     prepositions = load_prepositions(settings.prepositions, settings.tokenized)
-    sources = files.list_inputs(inputs, leave_out=output)
-    if not any(source.size for source in sources):
-        raise PreptensorError(f"the input is empty: {sources[0].path} has no text")
+    return count_files(corpus_files(inputs, output), output, prepositions, settings)
+
+
+def count_files(
+    sources: list[files.InputFile], output: files.PathLike, prepositions: tuple[str, ...], settings: Count
+) -> Counts:
+    """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
     recipe = Recipe(
         "counts",
         (VOCABULARY, "triples/preposition=*/part-*.parquet"),
@@ -62,7 +67,7 @@ def _fill(
     for part in parts:
         if part["file"] not in written:
             raise PreptensorError(f"{claim / part['file']} went missing; run the command again")
-    return _summary(vocabulary, records, parts)
+    return _summary(vocabulary, _slice_names(vocabulary, settings), records, parts)
 
 
 def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) -> tuple[Vocabulary, Records]:
@@ -79,18 +84,25 @@ def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) ->
 
 def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: Claim) -> list[dict]:
     context, prepositions = blocks.context, tuple(vocabulary.prepositions)
-    rules = Rules(settings.window, settings.ordered, len(vocabulary.table).bit_length(), len(prepositions))
+    rules = Rules(
+        settings.window, settings.ordered, len(vocabulary.table).bit_length(), len(prepositions), not prepositions
+    )
     boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
     words = context.broadcast(vocabulary.table["word"].combine_chunks())
     runs = blocks.mapPartitions(partial(steps.emit_runs, words, prepositions, rules, boundaries))
-    write = partial(steps.write_range, claim, [*prepositions, EXTRA_SLICE], rules.word_bits)
+    write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules.word_bits)
     return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
 
 
-def _summary(vocabulary: Vocabulary, records: Records, parts: list[dict]) -> dict[str, Any]:
+def _slice_names(vocabulary: Vocabulary, settings: Count) -> list[str]:
+    distances = [str(distance) for distance in range(1, settings.window + 1)]
+    return [*vocabulary.prepositions, EXTRA_SLICE] if vocabulary.prepositions else distances
+
+
+def _summary(vocabulary: Vocabulary, names: list[str], records: Records, parts: list[dict]) -> dict[str, Any]:
     slices: dict[str, dict[str, Any]] = {
-        name: {"occurrences": occurrences, "entries": 0, "increments": 0, "parts": []}
-        for name, occurrences in (vocabulary.prepositions | {EXTRA_SLICE: 0}).items()
+        name: {"occurrences": vocabulary.prepositions.get(name, 0), "entries": 0, "increments": 0, "parts": []}
+        for name in names
     }
     for part in parts:
         described = slices[part["slice"]]

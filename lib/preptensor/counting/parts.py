@@ -26,6 +26,8 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
     pairs = window * window if rules.ordered else window * (2 * window - 1)
     increments = np.array([*(0.6 * pairs * n for n in vocabulary.prepositions.values()), 0.0])
     increments[-1] = 0.6 * window * vocabulary.tokens
+    if rules.by_distance:
+        increments = np.full(window, float(vocabulary.tokens))
     total = increments.sum()
     ranges = max(math.ceil(total / INCREMENTS_PER_TASK), min(cores, math.ceil(total / _MIN_INCREMENTS_PER_TASK)))
 

@@ -16,6 +16,7 @@ class Rules(NamedTuple):
     ordered: bool
     word_bits: int  # a key is slice, word1 and word2, from its high bits to its low ones
     extra_slice: int
+    by_distance: bool = False  # GloVe's pairs: no prepositions, and a slice for each distance up to `window`
 
 
 def sorted_keys(texts: Iterable[tuple[np.ndarray, int, int]], rules: Rules) -> Iterator[np.ndarray]:
@@ -64,7 +65,7 @@ def _emit(
     A key is always written and only sometimes kept, since a branch here is mispredicted too often.
     """
     window = rules.window
-    extra = rules.extra_slice << 2 * rules.word_bits
+    reach = window if rules.by_distance else 2 * window
     start = first  # of the sentence
     while start > max(0, first - window) and codes[start - 1] != BOUNDARY:
         start -= 1
@@ -79,7 +80,8 @@ def _emit(
                 end += 1
         if code >= 0:
             is_far = far[np.uint64(position)]
-            for other in range(position + 1, min(end, position + 2 * window + 1)):
+            for other in range(position + 1, min(end, position + reach + 1)):
+                extra = rules.extra_slice + rules.by_distance * (other - position - 1) << 2 * rules.word_bits
                 word = codes[np.uint64(other)]
                 keys[np.uint64(filled)] = extra | _pair(code, word, rules)
                 filled += (word >= 0) & (is_far | far[np.uint64(other)])

@@ -92,7 +92,7 @@ def join_vocabularies(parts: list[Vocabulary], prepositions: tuple[str, ...], se
     )
     if not joined.tokens:
         raise PreptensorError("the input is empty: it holds no words")
-    if not any(joined.prepositions.values()):
+    if prepositions and not any(joined.prepositions.values()):
         raise PreptensorError(f"the input has none of the listed prepositions ({settings.prepositions})")
     if not len(table):
         raise PreptensorError(f"no word occurs {settings.min_count} times; lower --min-count or add text")

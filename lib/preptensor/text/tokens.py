@@ -38,9 +38,20 @@ def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any
 
     spellings = encoded.dictionary
     spellings = pc.if_else(pc.greater(pc.binary_length(spellings), MAX_WORD_BYTES), OVERLONG, spellings)
-    lines = pc.binary_join(pa.ListArray.from_arrays([0, len(spellings)], spellings), "\n")[0].as_py()
+    lines = _join(spellings, "\n")
     words = pc.split_pattern(pa.array([normalize(lines, tokenized)]), "\n").flatten()
     return words, np.ascontiguousarray(indices)
+
+
+def _join(strings: Any, separator: str) -> str:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(strings)], strings), separator)[0].as_py()
+
+
+def tokenized_text(text: bytes, tokenized: bool = False) -> bytes:
+    """The tokens that counting sees, a sentence a line."""
+    words, indices = encode(text, find_spans(text, tokenized), tokenized)
+    tokens = pc.if_else(pc.equal(words, SENTENCE_END), "\n", words).take(indices)
+    return _join(tokens, " ").replace(" \n ", "\n").replace(" \n", "\n").encode()
 
 
 def sentence_ranges(spans: np.ndarray) -> Iterator[tuple[int, int]]:

@@ -51,6 +51,9 @@ class Lexicon:
     def __contains__(self, word: str) -> bool:
         return self.find(word) >= 0
 
+    def find_exactly(self, word: str) -> int:
+        return self._ids.get(word, -1)
+
     def find(self, word: str) -> int:
         """The word's number, or -1."""
         found = self._ids.get(word)

@@ -1,0 +1,34 @@
+"""GloVe (Pennington et al. 2014): our counting without prepositions, and the weighted fit of a single slice."""
+
+from typing import Any
+
+import numpy as np
+
+from preptensor.counting.job import count_files
+from preptensor.decomposition.fitting import History, fit
+from preptensor.decomposition.tensor import build_fibers
+from preptensor.decomposition.weighted import Weighted
+from preptensor.settings import Baseline, Count, Decompose, Settings
+from preptensor.storage.files import InputFile, locate
+from preptensor.storage.outputs import Claim
+
+
+def train(sources: list[InputFile], settings: Baseline, claim: Claim) -> tuple[list, list, np.ndarray, History]:
+    def shared(kind: type[Settings]) -> dict[str, Any]:
+        names = set(kind.__struct_fields__).intersection(settings.__struct_fields__) - {"method"}
+        return {name: getattr(settings, name) for name in names}
+
+    pairs = count_files(sources, claim / "pairs", (), Count(**shared(Count)))
+    # A pair at distance d counts 1/d.
+    matrix: Any = sum(pairs.slice(name).astype(np.float32) / np.float32(name) for name in pairs.slice_names)
+    matrix = matrix.tocoo()
+    shape = (pairs.shape[0], pairs.shape[1], 1)
+    fibers = build_fibers(lambda k: [(matrix.row, matrix.col, matrix.data)], shape, upright=True, mirrored=False)
+    vocabulary = pairs.vocabulary
+    system, inner = locate(pairs.path)
+    system.rm(inner, recursive=True)
+
+    method = Weighted(fibers, shape, Decompose("weighted", **shared(Decompose)), shift=0, learn_q=False)
+    state, history = fit(method, settings.iterations, claim)
+    factors = method.factors(state)
+    return vocabulary["word"].tolist(), vocabulary["count"].tolist(), factors.u + factors.w, history

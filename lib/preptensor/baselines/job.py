@@ -1,0 +1,32 @@
+"""The baseline job: text to a MODEL of word2vec or GloVe vectors."""
+
+from typing import Any
+
+from preptensor.corpus.splits import corpus_files
+from preptensor.model.model import Model
+from preptensor.model.store import MODEL_FILES, write_vectors
+from preptensor.model.verbs import verb_table
+from preptensor.settings import Baseline, resolve
+from preptensor.storage.files import PathLike, Paths
+from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.text.prepositions import ATTACHMENT
+
+
+def train_baseline(inputs: Paths, output: PathLike, config: Any = None, **options: Any) -> Model:
+    """Train on the tokens that counting sees in `inputs`. `options` are the fields of settings.Baseline."""
+    settings = resolve(Baseline, config, **options)
+    sources = corpus_files(inputs, output)
+
+    def fill(claim: Claim) -> dict[str, Any]:
+        if settings.method == "glove":
+            from preptensor.baselines.glove import train
+        else:
+            from preptensor.baselines.word2vec import train
+
+        words, counts, vectors, history = train(sources, settings, claim)
+        prepositions = sorted(set(ATTACHMENT).intersection(words))
+        described = {"prepositions": prepositions, "tokenized": settings.tokenized, "history": history}
+        return write_vectors(claim, words, counts, vectors, verb_table(words)) | described
+
+    produce(output, Recipe("model", (*MODEL_FILES, "pairs/*"), settings, [s._asdict() for s in sources]), fill)
+    return Model(output)
