@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 PYSPARK ?= pyspark
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup java demo test lint bench
+.PHONY: setup java demo test lint bench notebooks
 
 setup: $(VENV)/.installed java
 
@@ -29,6 +29,10 @@ lint: $(VENV)/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+notebooks: demo
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[notebooks]'
+	$(BIN)/jupyter lab notebooks
 
 bench: setup
 	$(BIN)/python -m benchmarks $(if $(DATA),--data '$(DATA)') $(BENCH)

@@ -5,13 +5,15 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 
-NAMES = ["counting", "als"]
+NAMES = ["counting", "als", "weighted", "vectors"]
 
 parser = argparse.ArgumentParser("make bench BENCH=...", description="A peer whose path is not given is left out.")
 parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))
 parser.add_argument("--data", type=Path, help="a folder with corpus/ in it (default: gensim's Wikipedia excerpt)")
 parser.add_argument("--splatt", type=Path, help="the splatt program, built for single precision")
 parser.add_argument("--glove", type=Path, help="the folder with GloVe's vocab_count and cooccur")
+parser.add_argument("--authors", type=Path, help="the decompose program of the tensor paper's authors")
+parser.add_argument("--word2vec-passes", type=int, default=20, help="fewer give a lower bound on its time")
 parser.add_argument("--work", type=Path, help="keep prepared inputs here between runs")
 parser.add_argument("--repeats", type=int, default=3, help="runs of each short timing; the median is shown")
 options = parser.parse_args()

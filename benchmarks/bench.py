@@ -1,19 +1,16 @@
 """The inputs that benchmarks share, each prepared once."""
 
 import argparse
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import preptensor
 from benchmarks.measure import Run, measure
-from preptensor.corpus.chunks import read_chunks
-from preptensor.corpus.formats import Records, plain_text
-from preptensor.corpus.splits import Split
+from preptensor.corpus.formats import Records, read_corpus
 from preptensor.counting.counts import Counts
 from preptensor.samples import WIKIPEDIA, gensim_sample
 from preptensor.storage.files import list_inputs, writing
+from preptensor.text.tokens import tokenized_text
 
 WORDS = 50_000
 JOBS = Path(__file__).parent.parent / "jobs"
@@ -30,26 +27,20 @@ class Bench:
         """Time a command that writes `self.output`."""
         return measure(*command, "--output", self.output, fresh=self.output, repeats=repeats or self.options.repeats)
 
-    def _texts(self) -> Iterator[bytes]:
-        for file in list_inputs(self.corpus):
-            for chunk in read_chunks(Split(file.path, 0, file.size), "text"):
-                yield plain_text(chunk, "text", Records()) + b"\n"
+    def _prepared(self, name: str, convert: Callable[[bytes], bytes]) -> Path:
+        if not (path := self.work / name).exists():
+            with writing(path) as stream:
+                stream.writelines(map(convert, read_corpus(list_inputs(self.corpus), "text", Records())))
+        return path
 
-    @cached_property
+    @property
     def raw(self) -> Path:
         """The corpus as one uncompressed file."""
-        if not (path := self.work / "raw.txt").exists():
-            with writing(path) as stream:
-                stream.writelines(self._texts())
-        return path
+        return self._prepared("raw.txt", lambda text: text + b"\n")
 
-    @cached_property
+    @property
     def tokenized(self) -> Path:
-        if not (path := self.work / "tokenized.txt").exists():
-            with writing(path) as stream, self.raw.open() as raw:
-                while lines := raw.readlines(1 << 22):
-                    stream.writelines(f"{' '.join(s)}\n".encode() for s in preptensor.sentences("".join(lines)))
-        return path
+        return self._prepared("tokenized.txt", tokenized_text)
 
     def counts(self, prepositions: str = "selection") -> Counts:
         path = self.work / f"counts-{prepositions}"

@@ -18,3 +18,4 @@ def run_demo(output: PathLike) -> None:
         pairs = counts.top_pairs(preposition, 5, by="association")
         print(f"{preposition:<8} pairs:   {', '.join(pairs.word1 + '+' + pairs.word2)}")
         print(f"{'':<8} nearest: {', '.join(word for word, _ in model.similar(preposition, 5))}")
+    print(f"\nTry: preptensor similar war --model {folder / 'model'}")

@@ -4,9 +4,9 @@ from typing import IO
 
 import numpy as np
 
-from preptensor.counting.counts import Counts
+from preptensor.counting.counts import Counts, as_counts
 from preptensor.errors import PreptensorError
-from preptensor.model.model import Model
+from preptensor.model.model import Model, as_model
 from preptensor.storage import files
 
 _ROWS = 1 << 20
@@ -17,7 +17,7 @@ def export_counts(counts: Counts | files.PathLike, output: files.PathLike, log: 
     import pyarrow as pa
     import pyarrow.csv
 
-    source = counts if isinstance(counts, Counts) else Counts(counts)
+    source = as_counts(counts)
     source.check_whole()
     layout = pyarrow.csv.WriteOptions(include_header=False, delimiter=" ", batch_size=1 << 16)
     with files.writing_new(output) as stream:
@@ -32,7 +32,7 @@ def export_counts(counts: Counts | files.PathLike, output: files.PathLike, log: 
 
 def export_vectors(model: Model | files.PathLike, output: files.PathLike, binary: bool = False) -> None:
     """Write the vectors of words and prepositions in word2vec's text or binary format."""
-    source = model if isinstance(model, Model) else Model(model)
+    source = as_model(model)
     if spaced := next((word for word in source.words if " " in word), None):
         raise PreptensorError(f"word2vec's formats cannot hold {spaced!r}, which has a space in it")
     with files.writing_new(output) as stream:

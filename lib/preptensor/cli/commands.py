@@ -1,88 +1,90 @@
-"""The table of commands. Each imports its stage only when it runs, so that --help is quick."""
+"""The table of commands."""
 
-from collections.abc import Callable
 from typing import Any
 
-import preptensor
 from preptensor import settings
+from preptensor.cli import actions
+from preptensor.cli.actions import job
 from preptensor.cli.parser import Argument, Command
-from preptensor.errors import PreptensorError
+
+
+def _optional(flag: str, metavar: str, text: str, **details: Any) -> Argument:
+    return flag, {"metavar": metavar, "help": text, **details}
 
 
 def _required(flag: str, metavar: str, text: str, **details: Any) -> Argument:
-    return flag, {"required": True, "metavar": metavar, "help": text, **details}
+    return _optional(flag, metavar, text, required=True, **details)
+
+
+def _switch(flag: str, text: str) -> Argument:
+    return flag, {"action": "store_true", "help": text}
 
 
 def _output(metavar: str) -> Argument:
     return _required("--output", metavar, "the folder to write")
 
 
-_CORPUS = _required("--input", "PATH", "files, folders or globs", nargs="+", action="extend", dest="inputs")
+def _words(*names: str) -> list[Argument]:
+    return [(name, {}) for name in names]
+
+
+_MANY: dict[str, Any] = {"nargs": "+", "action": "extend"}
+_CORPUS = _required("--input", "PATH", "files, folders or globs", dest="inputs", **_MANY)
 _COUNTS = _required("--counts", "COUNTS", "the output of count")
-
-
-def _job(name: str) -> Callable[..., None]:
-    """Run the function of that name in the Python API, and end with its totals."""
-
-    def run(**options: Any) -> None:
-        from preptensor.info import summary
-
-        print("\n".join(summary(getattr(preptensor, name)(**options).manifest)))
-
-    return run
-
-
-def _info(folder: str) -> None:
-    from preptensor.info import describe
-
-    print(describe(folder))
-
-
-def _export(counts: str | None, model: str | None, output: str, format: str | None, log: bool) -> None:
-    if counts and not model and format in (None, "tns"):
-        preptensor.export_counts(counts, output, log)
-    elif model and not counts and format != "tns" and not log:
-        binary = format == "binary" if format else ".bin" in output.lower()[-8:]
-        preptensor.export_vectors(model, output, binary)
-    else:
-        raise PreptensorError("give either --counts (format tns, --log) or --model (formats text and binary)")
-
-
-def _demo(output: str) -> None:
-    from preptensor.demo import run_demo
-
-    run_demo(output)
-
+_MODEL = _required("--model", "MODEL", "a model folder, or vectors in word2vec's or GloVe's format")
+_QUERIED = _optional("--model", "MODEL", "a folder or a file of vectors (default: $PREPTENSOR_MODEL, or the demo's)")
+_TOP = _optional("--top", "N", "how many answers (default: %(default)s)", type=int, default=10)
+_REPORT = _output("REPORT")
 
 COMMANDS = [
-    Command("count", "count triples, on Spark", _job("count"), [_CORPUS, _output("COUNTS")], settings.Count),
-    Command(
-        "decompose",
-        "fit vectors to counts",
-        _job("decompose"),
-        [_COUNTS, _output("MODEL")],
-        settings.Decompose,
-    ),
-    Command("info", "describe an output folder", _info, [("folder", {})]),
-    Command(
-        "export",
-        "write counts as FROSTT .tns, or vectors in word2vec's formats",
-        _export,
-        [
-            ("--counts", {"help": "the output of count"}),
-            ("--model", {"help": "the output of decompose"}),
-            _required("--output", "FILE", "the file to write"),
-            (
-                "--format",
-                {"choices": ["tns", "text", "binary"], "help": "default: binary for .bin, else text"},
-            ),
-            ("--log", {"action": "store_true", "help": "write log(1 + count)"}),
-        ],
-    ),
     Command(
         "demo",
         "count and decompose a Wikipedia excerpt",
-        _demo,
-        [("--output", {"default": "output/demo", "metavar": "DIR", "help": "default: %(default)s"})],
+        actions.demo,
+        [_optional("--output", "DIR", "default: %(default)s", default=actions.DEMO_FOLDER)],
+    ),
+    Command("count", "count triples, on Spark", job("count"), [_CORPUS, _output("COUNTS")], settings.Count),
+    Command("decompose", "fit vectors to counts", job("decompose"), [_COUNTS, _output("MODEL")], settings.Decompose),
+    Command(
+        "baseline", "train word2vec or GloVe", job("train_baseline"), [_CORPUS, _output("MODEL")], settings.Baseline
+    ),
+    Command("info", "describe an output folder", actions.info, _words("folder")),
+    Command(
+        "export",
+        "write counts as FROSTT .tns, or vectors in word2vec's formats",
+        actions.export,
+        [
+            _optional("--counts", "COUNTS", "the output of count"),
+            _optional("--model", "MODEL", "the output of decompose or baseline"),
+            _required("--output", "FILE", "the file to write"),
+            ("--format", {"choices": ["tns", "text", "binary"], "help": "default: binary for .bin, else text"}),
+            _switch("--log", "write log(1 + count)"),
+        ],
+    ),
+    Command("vector", "print a word's vector", actions.vector, [*_words("word"), _QUERIED]),
+    Command("similar", "the nearest words or prepositions", actions.similar, [*_words("word"), _QUERIED, _TOP]),
+    Command("score", "score a triple", actions.score, [*_words("head", "preposition", "child"), _QUERIED]),
+    Command(
+        "join", "the prepositions that best join two words", actions.join, [*_words("head", "child"), _QUERIED, _TOP]
+    ),
+    Command(
+        "paraphrase",
+        'one-word verbs for a phrase such as "made from"',
+        actions.paraphrase,
+        [
+            ("phrase", {"nargs": "+"}),
+            _QUERIED,
+            _TOP,
+            _optional("--composition", "NAME", "equation3, hadamard, addition, tuned-addition or contexts"),
+        ],
+    ),
+    Command(
+        "evaluate similarity", "Table 1, word similarity and analogies", job("evaluate_similarity"), [_MODEL, _REPORT]
+    ),
+    Command(
+        "evaluate paraphrase",
+        "the paper's phrasal verbs, and WordNet's",
+        job("evaluate_paraphrase"),
+        [_MODEL, _required("--wordnet", "DIR", "the folder with WordNet's data.verb"), _REPORT],
     ),
 ]

@@ -1,48 +1,163 @@
 """Reading and querying a MODEL, without Spark."""
 
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from preptensor.model.store import VECTORS, VOCABULARY, read_factors
-from preptensor.storage.files import PathLike
+from preptensor.errors import PreptensorError
+from preptensor.model.factors import Factors
+from preptensor.model.store import SLICE_TOTALS, VECTORS, VOCABULARY, read_factors
+from preptensor.model.vectors import best, cosines, triple_similarity
+from preptensor.storage.files import PathLike, list_inputs, locate
 from preptensor.storage.folder import Finished
-from preptensor.text.words import Lexicon
+from preptensor.text.prepositions import ATTACHMENT, EXTRA_SLICE
+from preptensor.text.words import Lexicon, plain
 
+if TYPE_CHECKING:
+    from preptensor.model.paraphrase import Paraphraser
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows of length 1. A zero row stays zero."""
-    return vectors / np.maximum(np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None], 1e-30)
+Ranking = list[tuple[str, float]]
+_SMOOTHING = 10
 
 
 class Model:
+    """The vectors in a MODEL folder, or in a file in word2vec's or GloVe's format.
+
+    Row i of `vectors` belongs to words[i]. If a tensor was decomposed, `factors` has its U, W and Q, and the
+    prepositions follow the other words.
+    """
+
+    folder: Finished | None = None
+    factors: Factors | None = None
+
     def __init__(self, path: PathLike) -> None:
-        folder = Finished(path, "model")
-        self.path, self.manifest = folder.path, folder.manifest
-        words = folder.read_table(VOCABULARY, ["word"])["word"].to_pylist()
+        system, inner = locate(path)
+        if system.isfile(inner):
+            from preptensor.model.vector_files import read_vectors
+
+            words, self.vectors = read_vectors(path)
+            words = list(map(plain, words))
+            self.identity = list_inputs(path)[0]._asdict()
+            self.manifest: dict[str, Any] = {
+                "tokenized": False,
+                "prepositions": sorted(set(ATTACHMENT).intersection(words)),
+            }
+        else:
+            self.folder = folder = Finished(path, "model")
+            words = folder.read_table(VOCABULARY, ["word"])["word"].to_pylist()
+            self.vectors, self.factors = folder.read_array(VECTORS), read_factors(folder)
+            self.identity, self.manifest = folder.identity(), folder.manifest
+        self.path: str = self.identity["path"]
         self.words = Lexicon(words, self.manifest["tokenized"], "the model's vocabulary")
         self.prepositions: list[str] = self.manifest["prepositions"]
-        self.vectors = folder.read_array(VECTORS)
-        self.factors = read_factors(folder)
+        self.slices = Lexicon([*self.prepositions, EXTRA_SLICE], self.manifest["tokenized"], "the model's prepositions")
+
+    def __repr__(self) -> str:
+        return f"Model({self.path!r}, words={len(self.words)}, dimensions={self.vectors.shape[1]})"
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.words
 
     def vector(self, word: str) -> np.ndarray:
+        """The vector of a word or of a preposition."""
         return self.vectors[self.words.index(word)].copy()
 
-    @cached_property
-    def _preposition_ids(self) -> np.ndarray:
-        return np.array([self.words.index(word) for word in self.prepositions])
+    __getitem__ = vector
 
-    def similar(self, word: str, n: int = 10) -> list[tuple[str, float]]:
-        """The nearest words by cosine; for a preposition, the nearest prepositions."""
+    def similar(self, word: str, n: int = 10) -> Ranking:
+        """The nearest words by cosine. For a preposition: the nearest prepositions, by centred cosine."""
         index = self.words.index(word)
-        is_preposition = np.isin(np.arange(len(self.words)), self._preposition_ids)
-        ids = np.flatnonzero(is_preposition == is_preposition[index])
-        scores = unit(self.vectors[ids]) @ unit(self.vectors[index])
-        return [(self.words[ids[i]], float(scores[i])) for i in np.argsort(-scores)[: n + 1] if ids[i] != index][:n]
+        ids = np.array([self.words.index(preposition) for preposition in self.prepositions], int)
+        if not self.vectors[index].any():
+            raise PreptensorError(f"{word!r} has no vector: it never occurs with other words in the corpus")
+        if index in ids:
+            ids = ids[self.vectors[ids].any(axis=1)]
+            centre = self.vectors[ids].mean(axis=0)
+            scores = np.full(len(self.words), -np.inf)
+            scores[ids] = cosines(self.vectors[ids] - centre, self.vectors[index] - centre)
+        else:
+            scores = cosines(self.vectors, self.vectors[index])
+            scores[ids] = -np.inf
+        scores[index] = -np.inf
+        return [(self.words[i], float(scores[i])) for i in best(scores, n)]
+
+    def score(self, head: str, preposition: str, child: str) -> float:
+        """How well the three go together, as an estimate of the logarithm of their count.
+
+        Plain vectors hold no counts, so for them this is the paper's triple similarity.
+        """
+        return float(self._scores(head, [self.slices.index(preposition)], child)[0])
+
+    def join(self, head: str, child: str, n: int = 5) -> Ranking:
+        """The prepositions that best join two words."""
+        known = [k for k, preposition in enumerate(self.prepositions) if self.vector(preposition).any()]
+        scores = self._scores(head, known, child)
+        return [(self.prepositions[known[k]], float(scores[k])) for k in best(scores, n)]
+
+    def _scores(self, head: str, slices: list[int], child: str) -> np.ndarray:
+        i, j = self.words.index(head), self.words.index(child)
+        if self.factors is None:
+            prepositions = self.vectors[[self.words.index(self.slices[k]) for k in slices]]
+            return triple_similarity(self.vectors[i], prepositions, self.vectors[j])
+        if max(i, j) >= len(self.factors.u):
+            raise PreptensorError(f"{self.words[max(i, j)]!r} is a preposition, so it is not a head or a child")
+        k = np.array(slices)
+        fitted = self.factors.entries(i, j, k)
+        if self.manifest["settings"]["values"] == "log":
+            return fitted
+        # An association is measured against the count that independent words would have.
+        return fitted + np.log(self.slice_counts(i, k, 0) * self.slice_counts(j, k, -1) / self.slice_sizes[k])
+
+    @cached_property
+    def slice_totals(self) -> np.ndarray:
+        """[side, word, slice]: the summed counts of a word as word1 (side 0) and as word2 (side -1)."""
+        assert self.folder
+        return self.folder.read_array(SLICE_TOTALS)
+
+    @cached_property
+    def slice_sizes(self) -> np.ndarray:
+        return self.slice_totals[0].sum(axis=0, dtype=np.float64) + 1
+
+    def slice_counts(self, words: Any, slices: Any, side: int) -> np.ndarray:
+        """`slice_totals`, smoothed so that none is zero."""
+        return self.slice_totals[side, words, slices] + _SMOOTHING * self.slice_sizes[slices] / self.slice_sizes.sum()
+
+    @cached_property
+    def paraphraser(self) -> "Paraphraser":
+        from preptensor.model.paraphrase import Paraphraser
+
+        return Paraphraser(self)
+
+    def paraphrase(self, phrase: str, n: int = 5, composition: str | None = None) -> Ranking:
+        """One-word verbs for a phrasal verb such as "made from", in the phrase's tense."""
+        return self.paraphraser.paraphrase(phrase, n, composition)
+
+    def components(self, n: int = 10, words: int = 6) -> Any:
+        """A pandas frame of the heaviest components, with the slices and words that load most on each."""
+        import pandas as pd
+
+        weights, factors = self.to_cp_tensor()
+        sizes = weights * np.prod([np.linalg.norm(factor, axis=0) for factor in factors], axis=0)
+
+        def top(names: Lexicon, column: np.ndarray, count: int) -> str:
+            return ", ".join(names[i] for i in best(column * np.sign(column[np.abs(column).argmax()]), count))
+
+        u, w, q = (factor.T for factor in factors)
+        rows = [
+            (sizes[r], top(self.slices, q[r], 3), top(self.words, u[r], words), top(self.words, w[r], words))
+            for r in best(sizes, n)
+        ]
+        return pd.DataFrame(rows, columns=["weight", "slices", "word1", "word2"])
 
     def to_cp_tensor(self) -> Any:
+        """TensorLy's CPTensor of the fitted values. Biases become three more components."""
         from tensorly.cp_tensor import CPTensor
 
-        assert self.factors
-        return CPTensor((self.factors.weights, list(self.factors[:3])))
+        if self.factors is None:
+            raise PreptensorError(f"{self.path} holds plain vectors, not a decomposed tensor")
+        return CPTensor(self.factors.as_cp())
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else Model(model)

@@ -1,40 +1,73 @@
 """The files of a MODEL folder."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
+from preptensor.model.verbs import Table
 from preptensor.storage.folder import Finished, Folder
 
-VOCABULARY = "vocabulary.parquet"
-VECTORS = "vectors.npy"
-MODEL_FILES = (VOCABULARY, VECTORS, *(f"{name}.npy" for name in Factors._fields))
+VOCABULARY, VERBS, PHRASES = "vocabulary.parquet", "verbs.parquet", "phrases.parquet"
+VECTORS, PHRASE_VECTORS, SLICE_TOTALS = "vectors.npy", "phrase_vectors.npy", "slice_totals.npy"
+_FACTORS = [f"{name}.npy" for name in Factors._fields]
+MODEL_FILES = (VOCABULARY, VERBS, PHRASES, VECTORS, PHRASE_VECTORS, SLICE_TOTALS, *_FACTORS)
 
 
-def write_model(
-    folder: Folder,
-    words: list[str],
-    counts: Sequence[int],
-    vectors: np.ndarray,
-    factors: Factors | None = None,
+class Phrases(NamedTuple):
+    """Row n is the vector of the verb verbs[n] with the preposition slices[n], summed over entries[n] entries."""
+
+    verbs: np.ndarray
+    slices: np.ndarray
+    entries: np.ndarray
+    vectors: np.ndarray
+
+
+def write_vectors(
+    folder: Folder, words: list[str], counts: Sequence[int], vectors: np.ndarray, verbs: Table
 ) -> dict[str, Any]:
-    """Row i of `vectors` belongs to words[i]. Returns the totals for the manifest."""
+    """What every model has. Row i of `vectors` belongs to words[i]. Returns the totals for the manifest."""
     import pyarrow as pa
 
-    arrays = {"vectors": vectors} | (factors._asdict() if factors else {})
-    if not all(np.isfinite(array).all() for array in arrays.values()):
-        raise PreptensorError("the fitted vectors are not finite, so no model was written; try another --seed")
-    for name, array in arrays.items():
-        folder.write_array(f"{name}.npy", np.ascontiguousarray(array, np.float32))
+    _write_floats(folder, VECTORS, vectors)
     ids = np.arange(len(words), dtype=np.int32)
     folder.write_table(VOCABULARY, pa.table({"id": ids, "word": words, "count": pa.array(counts, pa.int64())}))
+    folder.write_table(VERBS, pa.table(verbs))
     return {"totals": {"vectors": len(words), "dimensions": vectors.shape[1]}}
 
 
+def write_tensor(folder: Folder, factors: Factors, slice_totals: np.ndarray, phrases: Phrases | None) -> None:
+    import pyarrow as pa
+
+    for name, array in factors._asdict().items():
+        if array is not None:
+            _write_floats(folder, f"{name}.npy", array)
+    _write_floats(folder, SLICE_TOTALS, slice_totals)
+    if phrases is not None and len(phrases.verbs):
+        columns = [column.astype(np.int64) for column in phrases[:3]]
+        folder.write_table(PHRASES, pa.table(columns, ["verb", "slice", "entries"]))
+        _write_floats(folder, PHRASE_VECTORS, phrases.vectors)
+
+
+def _write_floats(folder: Folder, name: str, array: np.ndarray) -> None:
+    if not np.isfinite(array).all():
+        raise PreptensorError("the fitted vectors are not finite, so no model was written; try another --seed")
+    folder.write_array(name, np.ascontiguousarray(array, np.float32))
+
+
 def read_factors(folder: Finished) -> Factors | None:
-    if "u.npy" not in folder.manifest["files"]:
+    stored = [name for name in Factors._fields if f"{name}.npy" in folder.manifest["files"]]
+    return Factors(**{name: folder.read_array(f"{name}.npy") for name in stored}) if stored else None
+
+
+def read_verbs(folder: Finished) -> Table:
+    return folder.read_table(VERBS).to_pydict()
+
+
+def read_phrases(folder: Finished) -> Phrases | None:
+    if PHRASES not in folder.manifest["files"]:
         return None
-    return Factors(*(folder.read_array(f"{name}.npy") for name in Factors._fields))
+    verbs, slices, entries = folder.read_columns(PHRASES)
+    return Phrases(verbs, slices, entries, folder.read_array(PHRASE_VECTORS))

@@ -115,6 +115,10 @@ class Finished(Folder):
                 return np.asarray(np.load(self / name, mmap_mode="r"))
             return np.load(stream)
 
+    def read_columns(self, name: str) -> list[np.ndarray]:
+        """A table of numbers. DLPack hands the buffers over without importing pandas, as to_numpy would."""
+        return [np.from_dlpack(column.combine_chunks()) for column in self.read_table(name).columns]
+
     def read_table(self, name: str, columns: list[str] | None = None) -> Any:
         import pyarrow as pa
         import pyarrow.parquet as pq

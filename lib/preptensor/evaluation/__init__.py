@@ -1,0 +1,1 @@
+"""From a MODEL to a REPORT."""

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+from preptensor import Model, PreptensorError
+
+WORDS = ["of", "café", "#", "1", "nan", '"']
+VECTORS = np.random.default_rng(0).standard_normal((len(WORDS), 5)).astype("f4")
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "glove.txt", "v.bin.gz"])
+def test_files_that_gensim_wrote(tmp_path, name):
+    written = KeyedVectors(5)
+    written.add_vectors(WORDS, VECTORS)
+    written.save_word2vec_format(tmp_path / name, binary="bin" in name, write_header="glove" not in name)
+    model = Model(tmp_path / name)
+    assert (list(model.words), model.prepositions) == (WORDS, ["of"])
+    assert np.array_equal(model.vectors, VECTORS)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \n\n"])
+@pytest.mark.parametrize("header", [[], ["3 2"]])
+def test_text_as_people_save_it(tmp_path, end, header):
+    (tmp_path / "v").write_bytes(
+        ("\ufeff" + end.join([*header, "a 1 2", ". . . 0.5 -1e-1", "cafe\u0301\t3\t4"])).encode()
+    )
+    model = Model(tmp_path / "v")
+    assert np.allclose([model["a"], model[". . ."], model["Café"]], [[1, 2], [0.5, -0.1], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "holds no vectors"),
+        (b"3 2\na 1 2\n", "cut off"),
+        (b"2 2\na \x00\x00\x80?\x00\x00\x80?\nb \x00", "cut off"),
+        (b"a 1 2\nb 1\n", "line 2: expected a word and 2 numbers"),
+        (b"a 1.0 2.0\nb 1.0 2.0 3.0\n", "line 2"),
+        (b"a 1 nan\n", "'a' is not finite"),
+        (b"caf\xe9 1 2\n", "not UTF-8"),
+    ],
+)
+def test_bad_files(tmp_path, content, cause):
+    (tmp_path / "v").write_bytes(content)
+    with pytest.raises(PreptensorError, match=cause):
+        Model(tmp_path / "v")
