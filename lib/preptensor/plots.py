@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 
 from preptensor.counting.counts import Counts
-from preptensor.errors import PreptensorError
+from preptensor.errors import PreptensorError, needs_extra
 from preptensor.model.model import Model
 from preptensor.model.vectors import unit
 
-try:
+with needs_extra("plots"):
     from matplotlib import rc_context
     from matplotlib.colors import LogNorm
     from matplotlib.figure import Figure
-except ImportError:
-    raise PreptensorError("plots need Matplotlib: install the extra [plots]") from None
 
 FIGURE_1 = ("about", "before", "for", "in", "of")
 _BLUE, _ORANGE = "#31688e", "#d9822b"
@@ -65,7 +63,7 @@ def compare(counts: Counts, first: str, second: str, n: int = 12) -> Figure:
     order = np.argsort(ratio / np.sqrt(1 / a + 1 / b))  # by z-score, so that rare words do not win by chance
     shown = np.concatenate([order[:n], order[-n:]])
     shown = shown[np.argsort(ratio[shown])]
-    figure, axes = _figure(f'"{second}" against "{first}"', 7, 6)
+    figure, axes = _figure(f'Words that prefer "{first}" (right) or "{second}" (left)', 7, 6)
     axes.barh([counts.words[i] for i in shown], ratio[shown], color=np.where(ratio[shown] > 0, _BLUE, _ORANGE))
     axes.set_xlabel(f'log2 of the word\'s share around "{first}" over its share around "{second}"')
     return figure

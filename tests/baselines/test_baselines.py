@@ -28,7 +28,7 @@ def test_gloves_pairs_are_counted_by_distance(corpus, sentences, tmp_path):
 def test_baselines_see_the_same_tokens_and_find_planted_topics(method, tmp_path):
     random = np.random.default_rng(0)
     topics = [[f"{letter}{n}" for n in range(12)] + ["Of"] for letter in "abc"]
-    sentences = [random.choice(topics[n % 3], 12).tolist() for n in range(1500)]
+    sentences = [[*random.choice(topics[n % 3], 11), random.choice(np.ravel(topics))] for n in range(1500)]
     text = write_sentences(tmp_path / "text", sentences)
     model = preptensor.train_baseline(text, tmp_path / "model", method=method, rank=16, iterations=8, sample=0)
     stored = model.folder.read_table("vocabulary.parquet").to_pydict()

@@ -7,7 +7,7 @@ from preptensor.model.model import Model
 from preptensor.model.store import MODEL_FILES, write_vectors
 from preptensor.model.verbs import verb_table
 from preptensor.settings import Baseline, resolve
-from preptensor.storage.files import PathLike, Paths
+from preptensor.storage.files import PathLike, Paths, described
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.text.prepositions import ATTACHMENT
 
@@ -25,8 +25,8 @@ def train_baseline(inputs: Paths, output: PathLike, config: Any = None, **option
 
         words, counts, vectors, history = train(sources, settings, claim)
         prepositions = sorted(set(ATTACHMENT).intersection(words))
-        described = {"prepositions": prepositions, "tokenized": settings.tokenized, "history": history}
-        return write_vectors(claim, words, counts, vectors, verb_table(words)) | described
+        about = {"prepositions": prepositions, "tokenized": settings.tokenized, "history": history}
+        return write_vectors(claim, words, counts, vectors, verb_table(words)) | about
 
-    produce(output, Recipe("model", (*MODEL_FILES, "pairs/*"), settings, [s._asdict() for s in sources]), fill)
+    produce(output, Recipe("model", (*MODEL_FILES, "pairs/*"), settings, described(sources)), fill)
     return Model(output)

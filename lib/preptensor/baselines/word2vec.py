@@ -8,7 +8,7 @@ import numpy as np
 
 from preptensor.corpus.formats import Records, read_corpus
 from preptensor.decomposition.fitting import History, record_step
-from preptensor.errors import PreptensorError
+from preptensor.errors import PreptensorError, needs_extra
 from preptensor.machine import cores
 from preptensor.progress import say
 from preptensor.settings import Baseline
@@ -16,11 +16,9 @@ from preptensor.storage.files import InputFile
 from preptensor.storage.outputs import Claim
 from preptensor.text.tokens import tokenized_text
 
-try:
+with needs_extra("gensim"):
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
-except ImportError:
-    raise PreptensorError("word2vec needs gensim: install the extra [gensim]") from None
 
 
 class _Progress(CallbackAny2Vec):

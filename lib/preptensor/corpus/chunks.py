@@ -31,6 +31,7 @@ class Chunk(NamedTuple):
     path: str
     format: Format
     data: bytes
+    offset: int  # tells a file's chunks apart, in order; in a file of plain text, the byte where this one starts
 
 
 def read_chunks(split: Split, text_column: str, chunk_bytes: int = CHUNK_BYTES) -> Iterator[Chunk]:
@@ -41,8 +42,8 @@ def read_chunks(split: Split, text_column: str, chunk_bytes: int = CHUNK_BYTES) 
         else:
             boundary = b"</page>" if form is Format.WIKIPEDIA else b"\n"
             pieces = _records(stream, split, boundary, chunk_bytes)
-        for piece in pieces:
-            yield Chunk(split.path, form, piece)
+        for offset, piece in pieces:
+            yield Chunk(split.path, form, piece, offset)
 
 
 def _recognize(path: str, head: bytes) -> Format:
@@ -76,7 +77,7 @@ def _record_start(stream: IO[bytes], offset: int, stop: int, boundary: bytes) ->
     return stop
 
 
-def _records(stream: IO[bytes], split: Split, boundary: bytes, chunk_bytes: int) -> Iterator[bytes]:
+def _records(stream: IO[bytes], split: Split, boundary: bytes, chunk_bytes: int) -> Iterator[tuple[int, bytes]]:
     start, remaining = 0, math.inf
     if not files.is_compressed(split.path):
         start = _record_start(stream, split.start, split.end, boundary)
@@ -88,6 +89,7 @@ def _records(stream: IO[bytes], split: Split, boundary: bytes, chunk_bytes: int)
         stream.seek(0)
     remaining -= stream.tell() - start
 
+    offset = stream.tell()
     pending: list[bytes] = []
     while data := stream.read(int(min(chunk_bytes, remaining))):
         remaining -= len(data)
@@ -97,17 +99,18 @@ def _records(stream: IO[bytes], split: Split, boundary: bytes, chunk_bytes: int)
         if sum(map(len, pending)) > MAX_LINE_BYTES:
             raise PreptensorError(f"{split.path} has a line of over {MAX_LINE_BYTES >> 20} MiB; break it up")
         if found >= 0:
-            yield b"".join(pending)
+            yield offset, b"".join(pending)
+            offset += sum(map(len, pending))
             pending = [data[cut:]]
     rest = b"".join(pending)
     if rest:
-        yield rest
+        yield offset, rest
     is_last = not stream.read(1)
     if boundary != b"\n" and is_last and not rest.rstrip().endswith(b"</mediawiki>"):
         raise PreptensorError(f"{split.path} is cut off before its end")
 
 
-def _parquet_text(stream: IO[bytes], split: Split, column: str, chunk_bytes: int) -> Iterator[bytes]:
+def _parquet_text(stream: IO[bytes], split: Split, column: str, chunk_bytes: int) -> Iterator[tuple[int, bytes]]:
     try:
         stored = pq.ParquetFile(stream, buffer_size=chunk_bytes, pre_buffer=False)
         schema = stored.schema_arrow
@@ -118,12 +121,15 @@ def _parquet_text(stream: IO[bytes], split: Split, column: str, chunk_bytes: int
         kind = schema.field(column).type
         if not any(name in str(kind) for name in ("string", "binary", "null")) or pa.types.is_nested(kind):
             raise PreptensorError(f"the column {column!r} of {split.path} holds {kind}, not text")
+        end_row = 0
         for number in range(stored.num_row_groups):
             group = stored.metadata.row_group(number)
+            row, end_row = end_row, end_row + group.num_rows
             inside = split.start <= group.column(0).data_page_offset < split.end
             if group.num_rows and (inside or files.is_compressed(split.path)):
                 rows = min(1 << 16, max(1, group.num_rows * chunk_bytes // max(1, group.total_byte_size)))
                 for batch in stored.iter_batches(rows, [number], [column], use_threads=False):
-                    yield b"\n".join(batch[0].cast(pa.large_binary()).drop_null().to_pylist())
+                    yield row, b"\n".join(batch[0].cast(pa.large_binary()).drop_null().to_pylist())
+                    row += len(batch)
     except pa.ArrowException as error:
         raise PreptensorError(f"{split.path} is not whole, readable Parquet: {error}") from None

@@ -29,6 +29,9 @@ class Records:
         self.skipped += other.skipped
         self.causes = other.causes | self.causes
 
+    def report(self) -> dict[str, dict]:
+        return {path: {"records": count, "cause": self.causes[path]} for path, count in self.skipped.items()}
+
     def check(self) -> None:
         """A few bad records are dirt; a file that is mostly bad records is a mistake."""
         for path, skipped in self.skipped.items():

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from preptensor.errors import PreptensorError
 from preptensor.storage.files import InputFile, PathLike, Paths, is_compressed, list_inputs
 
-MIN_TASK_BYTES = 1 << 20
 MAX_TASK_BYTES = 64 << 20
+_SMALLEST_SHARE = 64  # a task below this share of the largest would be mostly start-up
 _TYPICAL_COMPRESSION = 3.5
 
 
@@ -38,12 +38,11 @@ def corpus_files(inputs: Paths, output: PathLike | None = None) -> list[InputFil
     return sources
 
 
-def plan_tasks(inputs: list[InputFile], cores: int, task_bytes: int | None = None) -> Plan:
+def plan_tasks(inputs: list[InputFile], cores: int, largest: int = MAX_TASK_BYTES) -> Plan:
     whole = [Split(file.path, 0, file.size) for file in inputs if file.size]
-    if task_bytes is None:
-        total = sum(split.text_bytes for split in whole)
-        waves = max(1, math.ceil(total / (cores * MAX_TASK_BYTES)))
-        task_bytes = max(MIN_TASK_BYTES, math.ceil(total / (cores * waves)))
+    total = sum(split.text_bytes for split in whole)
+    waves = max(1, math.ceil(total / (cores * largest)))
+    task_bytes = max(largest // _SMALLEST_SHARE + 1, math.ceil(total / (cores * waves)))
     splits, oversized = [], []
     for file in whole:
         if not is_compressed(file.path):

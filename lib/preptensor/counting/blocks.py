@@ -7,12 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, UNKNOWN
 from preptensor.text.tokens import SENTENCE_END, encode, find_spans
 
 BLOCK_TOKENS = 1 << 21
-
-# Codes of tokens: a word is its id, from 0 up, and preposition k is FIRST_PREPOSITION - k.
-UNKNOWN, BOUNDARY, FIRST_PREPOSITION = -1, -2, -3
 
 
 class Block(NamedTuple):

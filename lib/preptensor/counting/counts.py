@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -110,6 +111,16 @@ class Counts(Finished):
         best = pd.Series(scores[by]).nlargest(n).index.to_numpy()
         pairs = {"word1": [self.words[i] for i in word1[best]], "word2": [self.words[i] for i in word2[best]]}
         return pd.DataFrame(pairs | {name: score[best] for name, score in scores.items()})
+
+    def contexts(self, limit: int) -> np.ndarray:
+        """The codes around up to `limit` prepositions, a row each, spread evenly over the corpus."""
+        names = [name for name in self.manifest["files"] if name.startswith("contexts/")]
+        if not names:
+            raise PreptensorError(f"{self.path} was counted with --no-contexts; count again without it")
+        share = min(1, limit / self.manifest["totals"]["prepositions"])
+        chosen = names[:: max(1, int(0.25 / share))]  # a quarter of some parts is quicker than a little of all
+        step = math.ceil(len(chosen) / len(names) / share)
+        return np.vstack([np.column_stack([c[::step] for c in self.read_columns(name)]) for name in chosen])
 
     def singular_values(self, preposition: str, n: int = 50) -> np.ndarray:
         """The largest singular values of log(1 + slice), as shares of the first (Figure 1 of the paper)."""

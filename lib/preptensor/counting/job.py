@@ -39,9 +39,9 @@ def count_files(
     """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
     recipe = Recipe(
         "counts",
-        (VOCABULARY, "triples/preposition=*/part-*.parquet"),
+        (VOCABULARY, "triples/preposition=*/part-*.parquet", "contexts/part-*.parquet"),
         msgspec.structs.asdict(settings) | {"prepositions": prepositions},
-        [source._asdict() for source in sources],
+        files.described(sources),
     )
     produce(output, recipe, partial(_fill, sources, prepositions, settings))
     return Counts(output)
@@ -57,16 +57,14 @@ def _fill(
         blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings)).persist(StorageLevel.DISK_ONLY)
         try:
             vocabulary, records = _count_words(blocks, prepositions, settings)
-            parts = _count_triples(blocks, vocabulary, settings, claim)
+            outputs = _count_triples(blocks, vocabulary, settings, claim)
         finally:
             blocks.unpersist()
+    parts = [output for output in outputs if "slice" in output]
     if not parts:
         raise PreptensorError("no two words of the vocabulary occur together; lower --min-count or add text")
     claim.write_table(VOCABULARY, vocabulary.table)
-    written = claim.sizes()
-    for part in parts:
-        if part["file"] not in written:
-            raise PreptensorError(f"{claim / part['file']} went missing; run the command again")
+    claim.check_written(output["file"] for output in outputs)
     return _summary(vocabulary, _slice_names(vocabulary, settings), records, parts)
 
 
@@ -89,7 +87,8 @@ def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: 
     )
     boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
     words = context.broadcast(vocabulary.table["word"].combine_chunks())
-    runs = blocks.mapPartitions(partial(steps.emit_runs, words, prepositions, rules, boundaries))
+    for_contexts = claim if settings.contexts else None
+    runs = blocks.mapPartitionsWithIndex(partial(steps.emit_runs, for_contexts, words, prepositions, rules, boundaries))
     write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules.word_bits)
     return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
 
@@ -119,5 +118,4 @@ def _summary(vocabulary: Vocabulary, names: list[str], records: Records, parts: 
         "overlong_tokens": vocabulary.overlong,
         "skipped_records": records.skipped.total(),
     }
-    skipped = {path: {"records": n, "cause": records.causes[path]} for path, n in records.skipped.items()}
-    return {"totals": totals, "skipped": skipped, "slices": slices}
+    return {"totals": totals, "skipped": records.report(), "slices": slices}

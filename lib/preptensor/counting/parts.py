@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from preptensor.counting.codes import CONTEXT_COLUMNS
 from preptensor.counting.counts import partition_name
 from preptensor.counting.runs import Run
 from preptensor.counting.triples import Rules
@@ -56,17 +57,8 @@ def write_parts(folder: Folder, number: int, run: Run, names: list[str], word_bi
         np.copyto(word2, keys[start:end], casting="unsafe")
         word1 &= mask
         word2 &= mask
-        schema = pa.schema([pa.field(*column, nullable=False) for column in _COLUMNS])
         file = f"{partition_name(name)}/part-{number:05}.parquet"
-        folder.write_table(
-            file,
-            pa.table([word1, word2, counts[start:end]], schema=schema),
-            compression="snappy",
-            use_dictionary=False,
-            column_encoding="DELTA_BINARY_PACKED",
-            write_statistics=["word1"],
-            write_batch_size=1 << 14,
-        )
+        _write_integers(folder, file, {"word1": word1, "word2": word2, "count": counts[start:end]}, ["word1"])
         yield {
             "slice": name,
             "file": file,
@@ -75,4 +67,20 @@ def write_parts(folder: Folder, number: int, run: Run, names: list[str], word_bi
         }
 
 
-_COLUMNS = [("word1", pa.int32()), ("word2", pa.int32()), ("count", pa.int64())]
+def write_contexts(folder: Folder, number: int, pieces: list[np.ndarray]) -> str:
+    file = f"contexts/part-{number:05}.parquet"
+    _write_integers(folder, file, dict(zip(CONTEXT_COLUMNS, np.hstack(pieces), strict=True)), [])
+    return file
+
+
+def _write_integers(folder: Folder, file: str, columns: dict[str, np.ndarray], sorted_by: list[str]) -> None:
+    fields = [pa.field(name, pa.from_numpy_dtype(column.dtype), nullable=False) for name, column in columns.items()]
+    folder.write_table(
+        file,
+        pa.table(columns, pa.schema(fields)),
+        compression="snappy",
+        use_dictionary=False,
+        column_encoding="DELTA_BINARY_PACKED",
+        write_statistics=sorted_by,
+        write_batch_size=1 << 14,
+    )

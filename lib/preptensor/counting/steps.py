@@ -9,7 +9,9 @@ from preptensor.corpus.chunks import Chunk
 from preptensor.corpus.formats import Records, plain_text
 from preptensor.counting import runs
 from preptensor.counting.blocks import Block, Coder, make_blocks
-from preptensor.counting.parts import write_parts
+from preptensor.counting.codes import REACH
+from preptensor.counting.contexts import gather_contexts
+from preptensor.counting.parts import write_contexts, write_parts
 from preptensor.counting.triples import Rules, sorted_keys
 from preptensor.counting.vocabulary import Vocabulary, WordCounts, select_words
 from preptensor.settings import Count
@@ -22,7 +24,7 @@ def tokenize(claim: Claim, settings: Count, chunks: Iterable[Chunk]) -> Iterator
     for chunk in chunks:
         text = plain_text(chunk, settings.text_column, records)
         # A pair reaches two windows ahead, and whether its far end is near a preposition, a third.
-        yield from make_blocks(text, settings.tokenized, margin=3 * settings.window)
+        yield from make_blocks(text, settings.tokenized, margin=max(3 * settings.window, REACH))
     yield records  # as data, since an accumulator would count a repeated task twice
 
 
@@ -49,19 +51,40 @@ def rank_words(
 
 
 def emit_runs(
-    words: Any, prepositions: tuple[str, ...], rules: Rules, boundaries: np.ndarray, items: Iterable[Any]
-) -> Iterator[tuple[int, bytes]]:
-    coder = Coder(words.value, prepositions)
-    texts = ((coder.codes(item), item.first, item.last) for item in items if isinstance(item, Block))
-    for keys in sorted_keys(texts, rules):
-        for number, piece in enumerate(np.split(keys, np.searchsorted(keys, boundaries))):
+    claim: Claim | None, words: Any, prepositions: tuple, rules: Rules, edges: np.ndarray, task: int, items: Iterable
+) -> Iterator[tuple[int, bytes | str]]:
+    """Packed runs for each range of keys. With a `claim`, also writes the contexts and passes on the file's name."""
+    coder, contexts = Coder(words.value, prepositions), []
+
+    def texts() -> Iterator[tuple[np.ndarray, int, int]]:
+        for block in (item for item in items if isinstance(item, Block)):
+            yield (text := (coder.codes(block), block.first, block.last))
+            if claim:
+                contexts.append(gather_contexts(*text))
+
+    for keys in sorted_keys(texts(), rules):
+        for number, piece in enumerate(np.split(keys, np.searchsorted(keys, edges))):
             if len(piece):
                 yield number, runs.pack(piece)
+    if claim and any(piece.size for piece in contexts):
+        claim.check()
+        yield 0, write_contexts(claim, task, contexts)
 
 
 def write_range(
-    claim: Claim, names: list[str], word_bits: int, number: int, items: Iterable[tuple[int, bytes]]
+    claim: Claim, names: list[str], word_bits: int, number: int, items: Iterable[tuple[int, bytes | str]]
 ) -> Iterator[dict]:
-    run = runs.merge(packed for _, packed in items)
+    """Describes each file that was written."""
+    written = []
+
+    def packed_runs() -> Iterator[bytes]:
+        for _, item in items:
+            if isinstance(item, str):
+                written.append({"file": item})
+            else:
+                yield item
+
+    run = runs.merge(packed_runs())
     claim.check()
-    return write_parts(claim, number, run, names, word_bits)
+    yield from written
+    yield from write_parts(claim, number, run, names, word_bits)

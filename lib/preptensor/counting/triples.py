@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.counting.blocks import BOUNDARY, FIRST_PREPOSITION
+from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION
 from preptensor.jit import inlined, kernel
 
 BUFFER_KEYS = 1 << 24

@@ -1,6 +1,6 @@
 """The result of a decomposition."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,11 @@ class Factors(NamedTuple):
     w_bias: np.ndarray | None = None
     q_bias: np.ndarray | None = None
 
-    def entries(self, i: Any, j: Any, k: Any) -> np.ndarray:
-        """The fitted values at indices that broadcast together."""
-        values = np.einsum("...r,...r,...r", self.u[i] * self.weights, self.w[j], self.q[k])
-        for bias, index in zip(self[4:], (i, j, k), strict=True):
-            values = values if bias is None else values + bias[index]
+    def block(self, i: np.ndarray, j: np.ndarray, k: np.ndarray) -> np.ndarray:
+        """The fitted values for every combination of the indices, as [k, i, j]."""
+        values = (self.q[k, None] * self.weights * self.u[i]) @ self.w[j].T
+        for bias, index in zip(self[4:], (i[:, None], j, k[:, None, None]), strict=True):
+            values += 0 if bias is None else bias[index]
         return values
 
     def as_cp(self) -> tuple[np.ndarray, list[np.ndarray]]:

@@ -89,6 +89,24 @@ class Model:
         """
         return float(self._scores(head, [self.slices.index(preposition)], child)[0])
 
+    def affinity(self, head: str, preposition: str, child: str) -> float:
+        """The log of how much more the phrase goes with this head than with any word, by the tensor."""
+        if self.factors is None:
+            raise PreptensorError(f"{self.path} holds plain vectors; this needs the output of decompose")
+        self.score(head, preposition, child)  # names an unknown word
+        ids = ([self.words.index(head)], [self.slices.index(preposition)], [self.words.index(child)])
+        return sum(part.item() for part in self.affinities(*map(np.array, ids)))
+
+    def affinities(self, heads: np.ndarray, slices: np.ndarray, children: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each head's PMI with each preposition [slice, head], and with each child there [slice, head, child]."""
+        assert self.factors
+        with_slice, sizes = self.slice_counts(heads, slices[:, None], 0), self.slice_sizes[slices, None]
+        shares = with_slice / (self.slice_totals[0, heads].sum(axis=1) + _SMOOTHING)
+        fitted = self.factors.block(heads, children, slices)
+        if self.manifest["settings"]["values"] == "log":
+            fitted -= np.log1p((with_slice / sizes)[:, :, None] * self.slice_counts(children, slices[:, None], -1)[:, None])
+        return np.log(shares * self.slice_sizes.sum() / sizes), fitted
+
     def join(self, head: str, child: str, n: int = 5) -> Ranking:
         """The prepositions that best join two words."""
         known = [k for k, preposition in enumerate(self.prepositions) if self.vector(preposition).any()]
@@ -103,7 +121,7 @@ class Model:
         if max(i, j) >= len(self.factors.u):
             raise PreptensorError(f"{self.words[max(i, j)]!r} is a preposition, so it is not a head or a child")
         k = np.array(slices)
-        fitted = self.factors.entries(i, j, k)
+        fitted = self.factors.block(np.array([i]), np.array([j]), k).ravel()
         if self.manifest["settings"]["values"] == "log":
             return fitted
         # An association is measured against the count that independent words would have.

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from preptensor import machine
-from preptensor.errors import PreptensorError
+from preptensor.errors import PreptensorError, needs_extra
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -32,11 +32,9 @@ _LOCAL_PROPERTIES = {
 @contextmanager
 def spark_context() -> Iterator[Any]:
     """The running context, or a new one that is stopped afterwards. Failures become one-line errors."""
-    try:
+    with needs_extra("spark"):
+        from pyspark import SparkContext  # noqa: I001 (first, so that it is the one named as missing)
         from py4j.protocol import Py4JError
-        from pyspark import SparkContext
-    except ImportError:
-        raise PreptensorError("this needs PySpark: install the extra [spark], or use spark-submit") from None
 
     running = SparkContext._active_spark_context
     context = running or _start()

@@ -10,7 +10,7 @@ from zipimport import zipimporter
 
 from preptensor import progress
 from preptensor.corpus.chunks import CHUNK_BYTES, Chunk, read_chunks
-from preptensor.corpus.splits import Split, plan_tasks
+from preptensor.corpus.splits import MAX_TASK_BYTES, Split, plan_tasks
 from preptensor.storage.files import InputFile
 
 
@@ -27,9 +27,9 @@ def _keep_worker_quick(items: Iterator[Any]) -> Iterator[Any]:
             del sys.path_importer_cache[path]
 
 
-def corpus_chunks(context: Any, inputs: list[InputFile], text_column: str, task_bytes: int | None = None) -> Any:
+def corpus_chunks(context: Any, inputs: list[InputFile], text_column: str, largest: int = MAX_TASK_BYTES) -> Any:
     """An RDD of chunks, in partitions of about equal size. Each task reads its own files."""
-    plan = plan_tasks(inputs, context.defaultParallelism, task_bytes)
+    plan = plan_tasks(inputs, context.defaultParallelism, largest)
 
     def read(splits: list[Split]) -> Iterator[Chunk]:
         for split in splits:

@@ -54,6 +54,10 @@ def _spell(system: Any, inner: str) -> str:
     return inner if isinstance(system, LocalFileSystem) else system.unstrip_protocol(inner.rstrip("/"))
 
 
+def as_paths(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 def list_inputs(paths: Paths, leave_out: PathLike | None = None) -> list[InputFile]:
     """The files that some files, folders and globs stand for, each once and in order.
 
@@ -61,7 +65,7 @@ def list_inputs(paths: Paths, leave_out: PathLike | None = None) -> list[InputFi
     """
     excluded = f"{absolute(leave_out)}/" if leave_out else None
     found: dict[str, InputFile] = {}
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+    for path in as_paths(paths):
         system, inner = locate(path)
         if system.exists(inner):
             roots = [inner]
@@ -77,6 +81,11 @@ def list_inputs(paths: Paths, leave_out: PathLike | None = None) -> list[InputFi
             raise PreptensorError(f"{path} holds no files")
         found |= {file.path: file for file in files}
     return sorted(found.values())
+
+
+def described(inputs: list[InputFile]) -> list[dict[str, Any]]:
+    """How an output records these files as its input."""
+    return [file._asdict() for file in inputs]
 
 
 def _is_hidden(name: str) -> bool:

@@ -5,7 +5,7 @@ import json
 import os
 import posixpath
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -35,7 +35,7 @@ class Recipe:
     def stored(self) -> dict[str, Any]:
         recipe = {"kind": self.kind, "settings": self.settings, "inputs": self.inputs}
         plain = json.loads(msgspec.json.encode(recipe))
-        return plain | {"fingerprint": hashlib.sha256(json.dumps(plain).encode()).hexdigest()[:16]}
+        return plain | {"fingerprint": hashlib.sha256(json.dumps(plain, sort_keys=True).encode()).hexdigest()[:16]}
 
 
 class Claim(Folder):
@@ -54,6 +54,11 @@ class Claim(Folder):
             )
         if self.read_json(UNFINISHED)["run"] != self.run:
             raise PreptensorError(f"another run has taken over {self.path}")
+
+    def check_written(self, names: Iterable[str]) -> None:
+        """Fail unless this machine sees the files that tasks say they wrote."""
+        for name in sorted(set(names) - set(self.sizes())):
+            raise PreptensorError(f"{self / name} went missing; run the command again")
 
 
 def produce(path: files.PathLike, recipe: Recipe, fill: Callable[[Claim], dict[str, Any]]) -> Finished:
