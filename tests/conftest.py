@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+import planted
 import preptensor
 from generated import generate_sentences, write_sentences
 
@@ -58,4 +59,21 @@ def demo(spark, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("demo")
     run_demo(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def language(spark, tmp_path_factory):
+    """A folder with counts, a model and labelled data of the planted language."""
+    folder = tmp_path_factory.mktemp("language")
+    texts = {
+        "corpus.txt": planted.sentences(3000, 0),
+        "train.txt": planted.sentences(900, 1, error_rate=0.15),
+        "test.txt": planted.sentences(200, 2, error_rate=0.15),
+        "train.rrr": planted.rrr_lines(400, 3),
+        "test.rrr": planted.rrr_lines(100, 4),
+    }
+    for name, lines in texts.items():
+        (folder / name).write_text("\n".join(lines) + "\n")
+    preptensor.decompose(preptensor.count(folder / "corpus.txt", folder / "counts"), folder / "model", rank=16)
     return folder

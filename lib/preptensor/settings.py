@@ -12,9 +12,12 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+TextColumn = Annotated[str, Meta(description="the text's field in JSON Lines or Parquet")]
+
+
 class Reading(Settings, frozen=True):
     tokenized: Annotated[bool, Meta(description="a line is a sentence, with white space between tokens")] = False
-    text_column: Annotated[str, Meta(description="the text's field in JSON Lines or Parquet")] = "text"
+    text_column: TextColumn = "text"
 
 
 class Words(Reading, frozen=True):
@@ -26,6 +29,7 @@ class Count(Words, frozen=True):
     ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
     prepositions: Annotated[str, Meta(description="selection, attachment, or a file with one a line")] = "selection"
     window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
+    contexts: Annotated[bool, Meta(description="also store the tokens around each preposition")] = True
 
 
 Rank = Annotated[int, Meta(ge=1, le=1024, description="the vectors' length")]
@@ -64,7 +68,42 @@ class Baseline(Words, frozen=True):
     seed: Seed = 0
 
 
-SECTIONS: dict[str, type[Settings]] = {"count": Count, "decompose": Decompose, "baseline": Baseline}
+class Training(Settings, frozen=True):
+    seed: Seed = 0
+
+
+class Task(Training, frozen=True):
+    system: Annotated[Literal["best", "paper"], Meta(description="our system, or the paper's")] = "best"
+    seeds: Annotated[int, Meta(ge=1, description="average over this many seeds")] = 1
+    ablation: Annotated[bool, Meta(description="also leave out each feature of the paper's system")] = False
+
+
+class Correct(Settings, frozen=True):
+    confidence: Annotated[float, Meta(gt=0, le=1, description="suggest what is at least this likely")] = 0.4
+
+
+class CorrectCorpus(Correct, frozen=True):
+    text_column: TextColumn = "text"
+
+
+class TrainParser(Training, frozen=True):
+    method: Annotated[Literal["learned", "collins"], Meta(description="our weights, or the 1996 model")] = "learned"
+    passes: Annotated[int, Meta(ge=0, description="learned: passes over the trees; 0 suits their number")] = 0
+    words: Annotated[bool, Meta(description="use words, and not tags alone")] = True
+    distance: Annotated[bool, Meta(description="use the distance between words, and not their order alone")] = True
+
+
+SECTIONS: dict[str, type[Settings]] = {
+    "count": Count,
+    "decompose": Decompose,
+    "baseline": Baseline,
+    "train": Training,
+    "evaluate": Task,
+    "correct": Correct,
+    "train-parser": TrainParser,
+    "parse": Reading,
+    "correct-corpus": CorrectCorpus,
+}
 
 S = TypeVar("S", bound=Settings)
 

@@ -1,13 +1,18 @@
 """What each command does. A stage is imported only when its command runs, so that --help is quick."""
 
 import os
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import preptensor
 from preptensor.errors import PreptensorError
+from preptensor.progress import say
+from preptensor.settings import Correct, resolve
 
 DEMO_FOLDER = "output/demo"
+MAX_TEXT_BYTES = 256 << 20
 
 
 def job(name: str) -> Callable[..., None]:
@@ -44,11 +49,37 @@ def demo(output: str) -> None:
     run_demo(output)
 
 
+def _given_or_usual(path: str | None, name: str, in_demo: str | None) -> str:
+    """The option's value, or the environment's, or the demo's."""
+    variable = f"PREPTENSOR_{name.upper()}"
+    if path := path or os.environ.get(variable):
+        return path
+    if in_demo and os.path.isdir(usual := f"{DEMO_FOLDER}/{in_demo}"):
+        return usual
+    raise PreptensorError(f"give --{name} or set {variable}" + (", or run `preptensor demo` first" if in_demo else ""))
+
+
 def open_model(path: str | None) -> Any:
-    path = path or os.environ.get("PREPTENSOR_MODEL")
-    if not path and not os.path.isdir(path := f"{DEMO_FOLDER}/model"):
-        raise PreptensorError("give --model, set PREPTENSOR_MODEL, or run `preptensor demo` first")
-    return preptensor.Model(path)
+    return preptensor.Model(_given_or_usual(path, "model", "model"))
+
+
+def _read(file: str) -> bytes:
+    """The bytes of a file or of standard input, checked to be text."""
+    from preptensor.storage.files import decode, reading
+
+    with nullcontext(sys.stdin.buffer) if file == "-" else reading(file) as stream:
+        data = stream.read(MAX_TEXT_BYTES + 1)
+    if len(data) > MAX_TEXT_BYTES:
+        raise PreptensorError(f"{file} has over {MAX_TEXT_BYTES >> 20} MiB; use the Spark job for a corpus")
+    decode(data, "standard input" if file == "-" else file)
+    return data
+
+
+def _write(data: bytes, output: str | None) -> None:
+    from preptensor.storage.files import writing_new
+
+    with writing_new(output) if output else nullcontext(sys.stdout.buffer) as stream:
+        stream.write(data)
 
 
 def print_ranking(ranking: list[tuple[str, float]]) -> None:
@@ -75,3 +106,28 @@ def join(model: str | None, head: str, child: str, top: int) -> None:
 
 def paraphrase(model: str | None, phrase: list[str], top: int, composition: str | None) -> None:
     print_ranking(open_model(model).paraphrase(" ".join(phrase), top, composition))
+
+
+def correct(
+    file: str, corrector: str | None, counts: str | None, format: str, output: str | None, **options: Any
+) -> None:
+    from preptensor.selection.writers import WRITERS
+
+    settings, data = resolve(Correct, **options), _read(file)
+    loaded = preptensor.Corrector(_given_or_usual(corrector or counts, "corrector", "counts"))
+    suggestions, prepositions = loaded.check(data, settings.confidence)
+    _write(WRITERS[format](file, data, suggestions), output)
+    if format == "show":
+        sys.stdout.flush()
+        say(f"{len(suggestions):,} suggestion(s) for {prepositions:,} preposition(s).")
+
+
+def attach(text: str, heads: list[str] | None, attacher: str | None, model: str | None) -> None:
+    from preptensor.attachment.heads import attach_by_model
+
+    if not heads or len(words := text.split()) < 2:
+        raise PreptensorError('give a phrase and its heads: attach "with his telescope" --heads saw elephant')
+    if attacher:
+        print_ranking(preptensor.Attacher(attacher).attach(heads, words[0], words[-1]))
+    else:
+        print_ranking(attach_by_model(open_model(model), heads, words[0], words[-1]))

@@ -35,6 +35,10 @@ _MODEL = _required("--model", "MODEL", "a model folder, or vectors in word2vec's
 _QUERIED = _optional("--model", "MODEL", "a folder or a file of vectors (default: $PREPTENSOR_MODEL, or the demo's)")
 _TOP = _optional("--top", "N", "how many answers (default: %(default)s)", type=int, default=10)
 _REPORT = _output("REPORT")
+_EXTRA_COUNTS = _optional("--counts", "COUNTS", "the model's counts, which make the default system much better")
+_COMPARE = _optional("--compare", "MODEL", "other vectors for the same system, such as word2vec's", **_MANY)
+_INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files"
+_EDITS = "text with (written*/correct) edits, or M2"
 
 COMMANDS = [
     Command(
@@ -86,5 +90,75 @@ COMMANDS = [
         "the paper's phrasal verbs, and WordNet's",
         job("evaluate_paraphrase"),
         [_MODEL, _required("--wordnet", "DIR", "the folder with WordNet's data.verb"), _REPORT],
+    ),
+    Command(
+        "evaluate attachment",
+        "train and test an attacher",
+        job("evaluate_attachment"),
+        [
+            *(_MODEL, _EXTRA_COUNTS, _required("--train", "PATH", _INSTANCES), _required("--test", "PATH", _INSTANCES)),
+            *(_REPORT, _COMPARE),
+        ],
+        settings.Task,
+    ),
+    Command(
+        "evaluate selection",
+        "train and test a corrector",
+        job("evaluate_selection"),
+        [
+            *(
+                _MODEL,
+                _EXTRA_COUNTS,
+                _required("--train", "FILE", _EDITS),
+                _required("--test", "FILE", _EDITS, **_MANY),
+            ),
+            *(_REPORT, _COMPARE),
+        ],
+        settings.Task,
+    ),
+    Command(
+        "train-corrector",
+        "train and save a corrector",
+        job("train_corrector"),
+        [_MODEL, _EXTRA_COUNTS, _required("--train", "FILE", _EDITS), _output("CORRECTOR")],
+        settings.Training,
+    ),
+    Command(
+        "correct",
+        "suggest better prepositions",
+        actions.correct,
+        [
+            _optional("file", "FILE", "default: standard input", nargs="?", default="-"),
+            _optional("--corrector", "DIR", "the output of train-corrector (default: $PREPTENSOR_CORRECTOR)"),
+            _optional("--counts", "COUNTS", "work from these counts alone, cautiously (default: the demo's)"),
+            ("--format", {"choices": ["show", "jsonl", "m2", "text"], "default": "show", "help": "text applies them"}),
+            _optional("--output", "FILE", "a new file to write (default: standard output)"),
+        ],
+        settings.Correct,
+    ),
+    Command(
+        "correct-corpus",
+        "suggest better prepositions for a corpus, on Spark",
+        job("correct_corpus"),
+        [_required("--corrector", "DIR", "the output of train-corrector, or of count"), _CORPUS, _output("DIR")],
+        settings.CorrectCorpus,
+    ),
+    Command(
+        "train-attacher",
+        "train and save an attacher",
+        job("train_attacher"),
+        [_MODEL, _EXTRA_COUNTS, _required("--train", "PATH", _INSTANCES), _output("ATTACHER")],
+        settings.Training,
+    ),
+    Command(
+        "attach",
+        "rank the heads that a prepositional phrase may have",
+        actions.attach,
+        [
+            _optional("text", "TEXT", 'with --heads, a phrase such as "with his telescope"'),
+            _optional("--heads", "WORD", "the candidates in order; saw/V and saw/N say which", nargs="+"),
+            _optional("--attacher", "DIR", "the output of train-attacher; without one, the model alone ranks"),
+            _QUERIED,
+        ],
     ),
 ]

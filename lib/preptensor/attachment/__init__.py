@@ -1,0 +1,1 @@
+"""Prepositional phrase attachment (section 5 of the paper)."""

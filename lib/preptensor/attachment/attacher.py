@@ -1,0 +1,169 @@
+"""Our attachment system: networks and boosted trees over vectors, corpus counts and labelled instances."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from preptensor.attachment import evidence
+from preptensor.attachment.data import NO_TAG, Candidates, Instance, data_files, read_instances
+from preptensor.attachment.features import Triples, one_hot
+from preptensor.attachment.heads import make_instance, ranked
+from preptensor.counting.counts import Counts
+from preptensor.errors import PreptensorError
+from preptensor.learning.network import Network, Shape, train_network
+from preptensor.learning.parts import FILES, Parts, read_parts, write_parts
+from preptensor.learning.sources import Sources
+from preptensor.learning.tokens import Tokens
+from preptensor.learning.trees import Trees, train_trees
+from preptensor.model.model import Model
+from preptensor.settings import Training, resolve
+from preptensor.storage.files import PathLike, described
+from preptensor.storage.folder import Finished
+from preptensor.storage.outputs import Claim, Recipe, produce
+
+# Chosen on the last tenth of Belinkov's training set, and on RRR's development set.
+_VECTOR_SIZE, _RIVAL_SIZE, _TREE_VECTOR_SIZE = 128, 48, 12
+_SHAPE = Shape(hidden=(256,), passes=3, batch=128, decay=0.02)
+_NETWORKS = 3
+_ROUNDS = 350
+_UNTAGGED_SHARE = 0.05  # of instances lose their tags in training, since a user's heads have none
+_FEWEST_INSTANCES = 10
+
+
+class Attacher:
+    """Ranks the candidate heads of a prepositional phrase."""
+
+    manifest: dict[str, Any]
+
+    def __init__(self, source: PathLike | Parts) -> None:
+        if not isinstance(source, dict):
+            folder = Finished(source, "attacher")
+            source, self.manifest = read_parts(folder), folder.manifest
+        self._parts = source
+        self.tokens = Tokens(source["words"])
+        self._trees = Trees(source["trees"])
+        self._networks = [Network(source[f"network{number}"]) for number in range(_NETWORKS)]
+
+    def scores(self, candidates: Candidates) -> np.ndarray:
+        features = _Features(candidates, self.tokens, self._parts)
+        features.add_labels(evidence.label_evidence(features.keys, self._parts["labels"]))
+        rows = partial(features.for_networks, self._parts["scaling"])
+        networks = np.mean([network.logits(rows, len(candidates))[:, 0] for network in self._networks], axis=0)
+        return (networks + self._trees.logits(features.for_trees())) / 2
+
+    def attach(self, heads: Sequence[str], preposition: str, child: str) -> list[tuple[str, float]]:
+        """Each head with its probability, best first. Heads are in sentence order; "saw/V" and "saw/N" say which."""
+        instance = make_instance(heads, preposition, child)
+        if preposition not in self.tokens:
+            raise PreptensorError(f"{preposition!r} is not in the attacher's vocabulary")
+        return ranked(instance, self.scores(Candidates([instance])) / 2)  # a head's odds and its rivals' overlap
+
+
+class _Features:
+    def __init__(self, candidates: Candidates, tokens: Tokens, parts: Parts) -> None:
+        self._triples = triples = Triples(candidates, tokens, parts["vectors"], parts["tags"])
+        self._prepositions = tokens.boundary + 1
+        nearest = candidates.starts[candidates.owner] + candidates.sizes - 1
+        # A head competes with the nearest one, and the nearest with the one before it.
+        self._rival = np.where(candidates.distance > 1, nearest, nearest - (candidates.sizes > 1))
+        self.keys = evidence.label_keys(triples, parts["stems"], self._rival)
+        self._corpus = evidence.corpus_evidence(triples, parts["tables"], parts["stems"], tokens.boundary)
+
+    def add_labels(self, labelled: np.ndarray) -> None:
+        triples, candidates = self._triples, self._triples.candidates
+        verbs = np.cumsum(candidates.is_verb)
+        following = np.minimum(np.arange(len(candidates)) + 1, len(candidates) - 1)
+        children = [instance.child for instance in candidates.instances]
+        shapes = [_word_shapes(candidates.heads), _word_shapes(children)[candidates.owner]]
+        ranks = np.log1p([triples.head, triples.child]).T
+        own = np.hstack([self._corpus, labelled, triples.similarities, ranks[:, :1], shapes[0]])
+        layout = [
+            candidates.is_verb,
+            candidates.distance,
+            candidates.place,
+            candidates.highest(verbs) - verbs,  # verbs between the head and the preposition
+            candidates.is_verb[following] & (candidates.distance > 1),
+            candidates.is_verb[self._rival],
+        ]
+        self.numbers = np.hstack(
+            [own, own - own[self._rival], own - candidates.highest(own), ranks[:, 1:], shapes[1], np.transpose(layout)],
+            dtype=np.float32,
+        )
+
+    def for_trees(self) -> np.ndarray:
+        triples = self._triples
+        tokens = (triples.head, triples.preposition, triples.child, triples.head[self._rival])
+        tags = np.transpose([triples.next_tag, triples.next_tag[self._rival], self._preposition_numbers()])
+        return np.hstack(
+            [tags, self.numbers, *(triples.vectors[ids, :_TREE_VECTOR_SIZE] for ids in tokens)], dtype="f4"
+        )
+
+    def for_networks(self, scaling: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        triples, rivals = self._triples, self._rival[rows]
+        groups = triples.groups(rows)
+        groups["preposition vector"] = one_hot(self._preposition_numbers()[rows], self._prepositions) * 3
+        rival = [triples.vectors[triples.head[rivals], :_RIVAL_SIZE], triples.tags(rivals)]
+        return np.hstack([*groups.values(), *rival, (self.numbers[rows] - scaling[0]) * scaling[1]])
+
+    def _preposition_numbers(self) -> np.ndarray:
+        return np.minimum(self._triples.preposition, self._prepositions - 1)
+
+
+def _word_shapes(words: list[str]) -> np.ndarray:
+    return np.array(
+        [(w[0].isupper(), w[0].isdigit(), w.endswith("ing"), w.endswith("ed"), w[-1] == "s") for w in words]
+    )
+
+
+def prepare(model: Model, counts: Counts | None) -> Parts:
+    """The parts that need no labels."""
+    tokens = Tokens.of(counts or model)
+    stems = tokens.stems()
+    tables = evidence.corpus_tables(tokens.contexts(counts), stems) if counts else []
+    return {"words": tokens.words, "stems": stems, "vectors": tokens.vectors(model, _VECTOR_SIZE), "tables": tables}
+
+
+def fit(instances: list[Instance], prepared: Parts, seed: int) -> Parts:
+    if len(instances) < _FEWEST_INSTANCES:
+        raise PreptensorError(f"training needs at least {_FEWEST_INSTANCES} instances, not {len(instances)}")
+    untagged = np.random.default_rng(seed).random(len(instances)) < _UNTAGGED_SHARE
+    candidates = Candidates(
+        [
+            x._replace(next_tags=[NO_TAG] * len(x.heads)) if hide else x
+            for x, hide in zip(instances, untagged, strict=True)
+        ]
+    )
+    parts: Parts = prepared | {"tags": sorted(set(candidates.next_tags))}
+    labels = candidates.labels
+    features = _Features(candidates, Tokens(parts["words"]), parts)
+    features.add_labels(evidence.held_out_label_evidence(features.keys, labels, candidates.owner))
+    parts["labels"] = evidence.label_tables(features.keys, labels)
+    parts["scaling"] = np.array([features.numbers.mean(axis=0), 1 / (features.numbers.std(axis=0) + 0.1)])
+    parts["trees"] = train_trees(features.for_trees(), labels, _ROUNDS, seed, num_leaves=48, feature_fraction=0.2).text
+    for number in range(_NETWORKS):
+        rows = partial(features.for_networks, parts["scaling"])
+        parts[f"network{number}"] = train_network(rows, labels, 2, _SHAPE, (seed * _NETWORKS + number) % 2**31).layers
+    return parts
+
+
+def train_attacher(
+    model: Model | PathLike,
+    train: PathLike,
+    output: PathLike,
+    counts: Counts | PathLike | None = None,
+    config: Any = None,
+    **options: Any,
+) -> Attacher:
+    """Train on the instances at `train`, and save all that the attacher needs in the folder `output`."""
+    settings, sources = resolve(Training, config, **options), Sources.open(model, counts)
+    recipe = Recipe("attacher", FILES, settings, sources.identity() | {"train": described(data_files(train))})
+
+    def fill(claim: Claim) -> dict[str, Any]:
+        instances = read_instances(train)
+        parts = fit(instances, prepare(*sources), settings.seed)
+        return write_parts(claim, parts) | {"totals": {"instances": len(instances)}}
+
+    produce(output, recipe, fill)
+    return Attacher(output)

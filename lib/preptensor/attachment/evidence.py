@@ -1,0 +1,89 @@
+"""What the corpus and the labelled instances say about each candidate head."""
+
+import numpy as np
+
+from preptensor.attachment.features import Triples
+from preptensor.counting.codes import REACH
+from preptensor.learning.tables import Pattern, build_tables, look_up
+
+_FUNCTION_WORDS = 120  # roughly: the prepositions, and the most frequent words
+_NEXT_TO, _NEAR, _AFTER = ((-1,),), ((-2,), (-3,), (-4,)), ((1,), (2,), (3,))
+_CORPUS = [
+    Pattern(_NEXT_TO),
+    Pattern(_NEAR),
+    Pattern(_NEXT_TO, stemmed=True),
+    Pattern(_NEAR, stemmed=True),
+    Pattern(_AFTER),
+    Pattern(tuple(a + b for a in _NEXT_TO for b in _AFTER), stemmed=True, skip_below=_FUNCTION_WORDS),
+    Pattern(tuple(a + b for a in _NEAR[:2] for b in _AFTER), stemmed=True, skip_below=_FUNCTION_WORDS),
+]
+_FOLDS = 10
+
+
+def corpus_tables(contexts: np.ndarray, stems: np.ndarray) -> list[np.ndarray]:
+    return build_tables(_CORPUS, contexts, contexts[:, REACH], stems)
+
+
+def corpus_evidence(triples: Triples, tables: list[np.ndarray], stems: np.ndarray, prepositions: int) -> np.ndarray:
+    """For each table, the log count of the candidate's preposition, of all prepositions, and their ratio."""
+    columns = []
+    head, child = triples.head, triples.child
+    asked = [[head], [head], [stems[head]], [stems[head]], [child], *[[stems[head], stems[child]]] * 2]
+    for table, tokens in zip(tables, asked, strict=False):
+        counts = look_up(table, tokens, prepositions + 1)  # the last column, of zeros, serves an uncounted one
+        own = np.log(counts[np.arange(len(head)), np.minimum(triples.preposition, prepositions)] + 0.3)
+        total = np.log(counts.sum(axis=1) + 3)
+        columns += [own, total, own - total]
+    return np.array(columns, np.float32).reshape(-1, len(head)).T
+
+
+def label_keys(triples: Triples, stems: np.ndarray, rival: np.ndarray) -> np.ndarray:
+    """Keys for the subsets of (head, preposition, child, rival head), as in Collins and Brooks's back-off."""
+    candidates = triples.candidates
+    head = stems[triples.head].astype(np.int64) * 2 + candidates.is_verb
+    other, child, preposition = head[rival], stems[triples.child], triples.preposition
+    kind = candidates.is_verb + 2 * (candidates.distance == 1)
+    subsets = [
+        (head, preposition, child),
+        (head, preposition, other),
+        (head, preposition),
+        (head, preposition, kind),
+        (kind, preposition, child),
+        (kind, preposition, other),
+        (kind, preposition),
+        (head, kind),
+    ]
+    keys = np.zeros((len(subsets), len(head)), np.int64)
+    for key, subset in zip(keys, subsets, strict=True):
+        for part in subset:
+            key[:] = key * 1_000_000_007 + part
+    return keys
+
+
+def label_tables(keys: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """For each kind of key, three rows: the keys, how often each was seen, and how often it was the right head."""
+    tables = []
+    for row in keys:
+        distinct, places = np.unique(row, return_inverse=True)
+        tables.append(np.array([distinct, np.bincount(places), np.bincount(places, labels).astype(np.int64)]))
+    return tables
+
+
+def label_evidence(keys: np.ndarray, tables: list[np.ndarray]) -> np.ndarray:
+    columns = []
+    for row, (known, seen, right) in zip(keys, tables, strict=True):
+        places = np.minimum(np.searchsorted(known, row), len(known) - 1)
+        wins, trials = (counts[places] * (known[places] == row) for counts in (right, seen))
+        columns += [np.log((wins + 0.5) / (trials - wins + 0.5)), np.log1p(trials)]
+    return np.array(columns, np.float32).T
+
+
+def held_out_label_evidence(keys: np.ndarray, labels: np.ndarray, owner: np.ndarray) -> np.ndarray:
+    """For training: each stretch of instances sees only the others' labels, as new text will."""
+    folds = owner * _FOLDS // (owner[-1] + 1)
+    return np.vstack(
+        [
+            label_evidence(keys[:, folds == fold], label_tables(keys[:, folds != fold], labels[folds != fold]))
+            for fold in np.unique(folds)
+        ]
+    )

@@ -1,0 +1,1 @@
+"""What the attachment and selection systems share."""

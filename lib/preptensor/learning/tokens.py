@@ -1,0 +1,83 @@
+"""One numbering for every token that a context can hold, with each token's stem and vector."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from preptensor.counting.codes import FIRST_PREPOSITION
+from preptensor.counting.counts import Counts
+from preptensor.model.model import Model
+from preptensor.model.vectors import unit
+from preptensor.text.words import normalize
+
+BOUNDARY, UNKNOWN = "", " "  # no token is spelt so
+_A_NUMBER = "50"
+_CONTEXT_LIMIT = 10_000_000
+_COMMON_WORDS = 30_000
+_LENGTH = 7
+
+
+class Tokens:
+    """The prepositions in reverse, BOUNDARY, UNKNOWN, then the words: the order of the codes in COUNTS."""
+
+    def __init__(self, words: list[str]) -> None:
+        self.words = words
+        self._ids = {word: number for number, word in enumerate(words)}
+        self.boundary, self.unknown = self._ids[BOUNDARY], self._ids[UNKNOWN]
+        self.prepositions = words[: self.boundary][::-1]
+
+    @classmethod
+    def of(cls, source: Counts | Model) -> "Tokens":
+        listed = set(source.prepositions)
+        return cls([*source.prepositions[::-1], BOUNDARY, UNKNOWN, *(w for w in source.words if w not in listed)])
+
+    def __contains__(self, word: str) -> bool:
+        return normalize(word) in self._ids
+
+    def ids(self, words: Iterable[str]) -> np.ndarray:
+        """An unknown number counts as a usual one, and an unknown compound as its last part."""
+        return np.array([self._ids[word] if word in self._ids else self._guess(word) for word in words], np.int32)
+
+    def _guess(self, word: str) -> int:
+        word = normalize(word)
+        for guess in (word, word.rpartition("-")[2] or word, _A_NUMBER if word[0].isdigit() else word):
+            if guess in self._ids:
+                return self._ids[guess]
+        return self.unknown
+
+    def contexts(self, counts: Counts) -> np.ndarray:
+        contexts = counts.contexts(_CONTEXT_LIMIT)
+        contexts += self.boundary - 1 - FIRST_PREPOSITION
+        return contexts
+
+    def stems(self) -> np.ndarray:
+        """For each token, one id that all the forms of its verb or noun share."""
+        from preptensor.model.verbs import TAGS, verb_table
+
+        stems = np.arange(len(self.words), dtype=np.int32)
+        for number, word in enumerate(self.words):
+            if word.endswith("s") and len(word) > 3 and not word.endswith("ss"):
+                singular = word[:-3] + "y" if word.endswith("ies") else word[:-1]
+                stems[number] = self._ids.get(singular, number)
+        table = verb_table(self.words[:_COMMON_WORDS])
+        for tag in TAGS[1:]:
+            for lemma, forms in zip(table["lemma"], table[tag], strict=True):
+                for form in forms:
+                    if form in self._ids and lemma in self._ids:
+                        stems[self._ids[form]] = self._ids[lemma]
+        stems[: self.unknown] = np.arange(self.unknown)
+        return stems
+
+    def plain_vectors(self, model: Model) -> np.ndarray:
+        """The model's vectors at one length, so that every kind suits the same network. Unknown tokens are zero."""
+        rows = np.array([model.words.find_exactly(word) for word in self.words])
+        return unit(model.vectors)[rows] * ((rows >= 0) * np.float32(_LENGTH))[:, None]
+
+    def vectors(self, model: Model, size: int) -> np.ndarray:
+        """The model's vectors on their `size` main axes, which frequent tokens decide most."""
+        vectors = self.plain_vectors(model)
+        common = vectors[:_COMMON_WORDS] * (np.arange(len(vectors))[:_COMMON_WORDS, None] + 100.0) ** -0.4
+        axes = np.linalg.svd(common.T @ common)[0][:, :size].astype(np.float32)
+        vectors = np.pad(vectors @ axes, [(0, 0), (0, size - axes.shape[1])])
+        vectors[self.boundary] = _LENGTH * unit(np.random.default_rng(0).standard_normal(size))
+        return vectors

@@ -1,0 +1,84 @@
+"""The prepositions that a system chooses among, and when it should act."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.errors import PreptensorError
+from preptensor.selection.data import Annotated
+from preptensor.selection.text import Text
+from preptensor.text.prepositions import ATTACHMENT, SELECTION
+
+_FEWEST_ERRORS = 5
+
+
+class Decisions(NamedTuple):
+    """For each preposition of a text."""
+
+    alternative: np.ndarray  # the best other preposition
+    confidence: np.ndarray
+    flagged: np.ndarray
+
+
+class Choices:
+    def __init__(self, words: Sequence[str]) -> None:
+        self.words = list(words)
+        self._numbers = {word: number for number, word in enumerate(words)}
+
+    @classmethod
+    def of(cls, prepositions: Sequence[str]) -> "Choices":
+        """All but the conjunctions and particles that the attachment list adds."""
+        words = [word for word in prepositions if word in SELECTION or word not in ATTACHMENT]
+        if len(words) < 3:
+            raise PreptensorError(f"choosing needs at least 3 prepositions, and only {len(words)} were counted")
+        return cls(words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def numbers(self, words: Sequence[str]) -> np.ndarray:
+        """-1 for a word that is not a choice."""
+        return np.array([self._numbers.get(word, -1) for word in words], np.int64)
+
+    def number(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Which of `words` are choices, and the numbers of those."""
+        numbers = self.numbers(words)
+        return numbers >= 0, numbers[numbers >= 0]
+
+    def examples(self, annotated: Annotated) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which instances have choices on both sides, and their written and right prepositions."""
+        written, gold = self.numbers(annotated.text.written), self.numbers(annotated.gold)
+        usable = (written >= 0) & (gold >= 0)
+        if (errors := np.sum(usable & (written != gold))) < _FEWEST_ERRORS:
+            raise PreptensorError(f"training needs at least {_FEWEST_ERRORS} corrected prepositions, not {errors}")
+        return usable, written[usable], gold[usable]
+
+    def decisions(self, text: Text, best: np.ndarray, confidence: np.ndarray, flagged: np.ndarray) -> Decisions:
+        """Spread over all of a text's prepositions. One that is not a choice stays as written."""
+        usable, size = self.numbers(text.written) >= 0, len(text.written)
+        result = Decisions(np.array(text.written, object), np.zeros(size), np.zeros(size, bool))
+        for whole, part in zip(result, (np.array(self.words, object)[best], confidence, flagged), strict=True):
+            whole[usable] = part
+        return result
+
+
+def best_threshold(scores: np.ndarray, gains: np.ndarray, errors: float) -> float:
+    """The score from which acting gives the highest F1. A gain is 1 for a right edit, or its probability."""
+    order = np.argsort(-scores, kind="stable")
+    f1 = np.cumsum(gains[order]) / (np.arange(1, len(order) + 1) + errors)
+    last_of_equals = np.append(np.diff(scores[order]) < 0, True)
+    return float(scores[order][np.argmax(f1 * last_of_equals)])
+
+
+def adapt_to_error_rate(probabilities: np.ndarray, trained_rate: float) -> np.ndarray:
+    """Probabilities of each correction, for the error rate that this text itself suggests.
+
+    This is the EM estimate of a shifted prior (Saerens, Latinne and Decaestecker 2002). It uses no labels.
+    """
+    wrong, rate = np.clip(probabilities.sum(axis=1), 1e-9, 1 - 1e-6), trained_rate
+    for _ in range(100):
+        odds = wrong / (1 - wrong) * rate / (1 - rate) * (1 - trained_rate) / trained_rate
+        adapted = odds / (1 + odds)
+        rate = (adapted.sum() + 50 * trained_rate) / (len(wrong) + 50)  # a short text moves it little
+    return probabilities * (adapted / wrong)[:, None]

@@ -1,0 +1,82 @@
+"""What a corpus says about the preposition that a context calls for."""
+
+from functools import partial
+
+import numpy as np
+
+from preptensor.counting.codes import REACH
+from preptensor.learning.network import Network, Shape, train_network
+from preptensor.learning.parts import Parts
+from preptensor.learning.tables import Pattern, build_tables, look_up
+from preptensor.learning.tokens import Tokens
+from preptensor.model.model import Model
+from preptensor.selection.decisions import Choices
+
+# Each pattern has its weight in the estimate from counts alone. All was chosen on FCE.
+_PATTERNS = {
+    Pattern(((-1,),)): 0.3,
+    Pattern(((-1,),), stemmed=True): 0.4,
+    Pattern(((1,),)): 0.6,
+    Pattern(((-2,),), stemmed=True): 0.25,
+    Pattern(((-3,),), stemmed=True): 0.2,
+    Pattern(((2,),)): 0.3,
+    Pattern(((3,),)): 0.2,
+    Pattern(((-2, -1),), stemmed=True): 0.3,
+    Pattern(((1, 2),)): 0.4,
+    Pattern(((-1, 1),), stemmed=True): 0.3,
+    Pattern(((-1, 2),), stemmed=True): 0.15,
+    Pattern(((-2, 1),), stemmed=True): 0.1,
+    Pattern(((1, 2, 3),), min_count=2): 0.1,
+    Pattern(((-2, -1, 1),), stemmed=True, min_count=2): 0.1,
+}
+_SMOOTHING = 3
+_AXES = {-4: 24, -3: 48, -2: 72, -1: 200, 1: 160, 2: 80, 3: 48, 4: 24}  # of the vector at each place
+_SHAPE = Shape(hidden=(384, 160), passes=1, batch=512, rate=2.5e-3, decay=0.002)
+_EXAMPLES = 4_000_000
+
+
+def count_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray) -> tuple[Parts, np.ndarray, np.ndarray]:
+    """The parts that need no vectors, with the contexts of the choices and each one's number."""
+    labels = choices.numbers(tokens.words[: tokens.boundary])[contexts[:, REACH]]
+    contexts, labels, stems = contexts[labels >= 0], labels[labels >= 0].astype(np.int16), tokens.stems()
+    frequencies = np.bincount(labels, minlength=len(choices)) + 1.0
+    parts = {"words": tokens.words, "choices": choices.words, "stems": stems, "prior": frequencies / frequencies.sum()}
+    return parts | {"tables": build_tables(list(_PATTERNS), contexts, labels, stems)}, contexts, labels
+
+
+def learn_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray, model: Model, seed: int) -> Parts:
+    """Also a network that predicts the preposition from the vectors around it."""
+    parts, contexts, labels = count_evidence(tokens, choices, contexts)
+    vectors = tokens.vectors(model, max(_AXES.values()))
+    shape = _SHAPE._replace(passes=min(3, _EXAMPLES / len(labels)))
+    network = train_network(partial(_rows, vectors, contexts), labels, len(choices), shape, seed)
+    return parts | {"vectors": vectors, "network": network.layers}
+
+
+def _rows(vectors: np.ndarray, contexts: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    chosen = contexts[numbers]
+    return np.hstack([vectors[chosen[:, REACH + place], :axes] for place, axes in _AXES.items()])
+
+
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+def from_network(parts: Parts, contexts: np.ndarray) -> np.ndarray:
+    """The log probability of each choice in each context."""
+    return log_softmax(Network(parts["network"]).logits(partial(_rows, parts["vectors"], contexts), len(contexts)))
+
+
+def from_counts(parts: Parts, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Log probabilities of each choice: from all patterns together, and by pattern; and each pattern's total."""
+    prior = parts["prior"].astype(np.float32)
+    logs = np.empty((len(_PATTERNS), len(contexts), len(prior)), np.float32)
+    totals = np.empty(logs.shape[:2], np.float32)
+    for number, (pattern, table) in enumerate(zip(_PATTERNS, parts["tables"], strict=True)):
+        columns = [contexts[:, REACH + place] for place in pattern.places[0]]
+        counts = look_up(table, [parts["stems"][c] if pattern.stemmed else c for c in columns], len(prior))
+        totals[number] = counts.sum(axis=1)
+        np.log((counts + _SMOOTHING * prior) / (totals[number, :, None] + _SMOOTHING), out=logs[number])
+    weights = np.array(list(_PATTERNS.values()), np.float32)
+    return log_softmax(np.tensordot(weights, logs, 1) + (1 - weights.sum()) * np.log(prior)), logs, totals

@@ -1,0 +1,120 @@
+"""Our selection system: boosted trees weigh the corpus's evidence for each likely correction."""
+
+import numpy as np
+
+from preptensor.counting.codes import REACH
+from preptensor.counting.counts import Counts
+from preptensor.learning.parts import Parts
+from preptensor.learning.sources import Sources
+from preptensor.learning.tokens import Tokens
+from preptensor.learning.trees import Trees, train_trees
+from preptensor.selection import evidence
+from preptensor.selection.confusion import confusion_table
+from preptensor.selection.data import Annotated
+from preptensor.selection.decisions import Choices, Decisions, adapt_to_error_rate, best_threshold
+from preptensor.selection.text import Text
+
+# Chosen on FCE.
+_OPTIONS = 4
+_ROUNDS = 350
+_FOLDS = 5
+_UNTRAINED_ODDS = 0.15  # of an error, where no corrections were seen: low, so that it is cautious
+_UNTRAINED_TRUST = 0.55
+_BATCH = 8192
+
+
+class Ranker:
+    """Without trees among its `parts`, it works from the counts alone."""
+
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self.tokens, self.choices = parts, Tokens(parts["words"]), Choices(parts["choices"])
+        self._trees = Trees(parts["trees"]) if "trees" in parts else None
+
+    def corrections(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
+        """A few other choices for each preposition that is a choice itself, and the probability of each."""
+        usable, written = self.choices.number(text.written)
+        contexts = text.contexts(self.tokens, REACH)[usable]
+        batches = [slice(start, start + _BATCH) for start in range(0, max(1, len(written)), _BATCH)]
+        options, odds = map(np.vstack, zip(*(self._odds(contexts[b], written[b]) for b in batches), strict=True))
+        return options, odds / (1 + odds.sum(axis=1, keepdims=True))
+
+    def _odds(self, contexts: np.ndarray, written: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if self._trees:
+            options, features = _features(self.parts, contexts, written, self.parts["confusion"])
+            return options, np.exp(self._trees.logits(features)).reshape(options.shape)
+        logs = evidence.from_counts(self.parts, contexts)[0]
+        options = _best_others(logs, written)
+        margins = np.take_along_axis(logs, options, 1) - np.take_along_axis(logs, written[:, None], 1)
+        # A writer who errs tends to reach for a common preposition.
+        return options, _UNTRAINED_ODDS * self.parts["prior"][written, None] * np.exp(_UNTRAINED_TRUST * margins)
+
+    def decide(self, text: Text, confidence: float | None = None) -> Decisions:
+        """Flags what reaches `confidence`; without one, what gives the highest expected F1 on this text."""
+        options, probabilities = self.corrections(text)
+        if confidence is None:
+            probabilities = adapt_to_error_rate(probabilities, self.parts["error_rate"])
+        best = probabilities.max(axis=1)
+        if confidence is None:
+            confidence = best_threshold(best, best, probabilities.sum()) if len(best) else 1.0
+        chosen = options[np.arange(len(best)), probabilities.argmax(axis=1)]
+        return self.choices.decisions(text, chosen, best, best >= confidence)
+
+
+def _best_others(scores: np.ndarray, written: np.ndarray) -> np.ndarray:
+    scores = np.where(np.arange(scores.shape[1]) == written[:, None], -np.inf, scores)
+    return np.argsort(-scores, axis=1)[:, : min(_OPTIONS, scores.shape[1] - 1)]
+
+
+def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion: np.ndarray) -> tuple:
+    """The options of each instance, and a row for each option. No word's identity is among the features, so that
+    the trees carry over to other writers and topics."""
+    network, (counted, patterns, totals) = evidence.from_network(parts, contexts), evidence.from_counts(parts, contexts)
+    both, prior = evidence.log_softmax(0.7 * network + 0.3 * counted), np.log(parts["prior"])
+    confused = np.log(confusion)[written]
+    channel = evidence.log_softmax(0.8 * both + confused - 0.7 * prior)
+    options, rows = _best_others(channel, written), np.arange(len(written))[:, None]
+    columns = []
+    for logs in (network, counted, both, channel, confused, np.broadcast_to(prior, both.shape), *patterns):
+        new, old = logs[rows, options], logs[rows, written[:, None]]
+        columns += [new, old, new - old]
+    columns += [*totals[:, :, None], -(np.exp(both) * both).sum(axis=1, keepdims=True), both.max(axis=1, keepdims=True)]
+    columns += [np.arange(options.shape[1]), (both > both[rows, written[:, None]]).sum(axis=1, keepdims=True)]
+    features = np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32, casting="unsafe")
+    return options, features.reshape(options.size, len(columns))
+
+
+def from_counts(counts: Counts) -> Parts:
+    tokens = Tokens.of(counts)
+    return evidence.count_evidence(tokens, Choices.of(counts.prepositions), tokens.contexts(counts))[0]
+
+
+def fit(training: Annotated, sources: Sources, seed: int) -> Parts:
+    source = sources.counts or sources.model
+    tokens, choices = Tokens.of(source), Choices.of(source.prepositions)
+    usable, written, gold = choices.examples(training)
+    contexts = training.text.contexts(tokens, REACH)[usable]
+    if sources.counts:
+        corpus = tokens.contexts(sources.counts)
+    else:  # half of the corrected text stands in for a corpus, and the trees learn on the rest
+        half = len(gold) // 2
+        corpus = contexts[:half].copy()
+        corpus[:, REACH] = tokens.ids(choices.words)[gold[:half]]
+        contexts, written, gold = contexts[half:], written[half:], gold[half:]
+    return fit_trees(
+        evidence.learn_evidence(tokens, choices, corpus, sources.model, seed), contexts, written, gold, seed
+    )
+
+
+def fit_trees(parts: Parts, contexts: np.ndarray, written: np.ndarray, gold: np.ndarray, seed: int) -> Parts:
+    size, folds = len(parts["choices"]), np.arange(len(gold)) * _FOLDS // len(gold)
+    features, labels = [], []
+    for held_out in (folds == fold for fold in np.unique(folds)):
+        # An instance's own correction stays out of the confusion table that it is shown.
+        confusion = confusion_table(written[~held_out], gold[~held_out], size)
+        options, rows = _features(parts, contexts[held_out], written[held_out], confusion)
+        features.append(rows)
+        labels.append((options == gold[held_out, None]).ravel())
+    right = np.concatenate(labels)
+    trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=16, learning_rate=0.03)
+    rate = float((right.sum() + 1) / (len(gold) + 2))
+    return parts | {"trees": trees.text, "confusion": confusion_table(written, gold, size), "error_rate": rate}

@@ -1,0 +1,40 @@
+from collections import Counter
+
+import numpy as np
+
+from preptensor.learning.tables import Pattern, build_tables, look_up
+from preptensor.learning.tokens import Tokens
+from preptensor.selection.text import Text
+from preptensor.text.prepositions import SELECTION
+
+
+def test_stored_contexts_equal_the_sentences(counts, sentences):
+    tokens = Tokens.of(counts)
+    expected = Counter()
+    for sentence in sentences:
+        padded = [""] * 4 + [word.lower() if word.lower() in tokens.words else " " for word in sentence] + [""] * 4
+        expected.update(tuple(padded[n - 4 : n + 5]) for n, word in enumerate(padded) if word in SELECTION)
+    assert Counter(tuple(tokens.words[n] for n in row) for row in tokens.contexts(counts)) == expected
+    assert 0 < len(counts.contexts(limit=500)) <= 510
+
+
+def test_a_users_text_gets_the_contexts_that_counting_stores(language):
+    from preptensor import Counts
+
+    counts = Counts(language / "counts")
+    tokens = Tokens.of(counts)
+    text = Text((language / "corpus.txt").read_bytes(), SELECTION)
+    assert np.array_equal(text.contexts(tokens, 4), tokens.contexts(counts))
+
+
+def test_tables_equal_a_counter():
+    random = np.random.default_rng(0)
+    contexts, labels, stems = random.integers(0, 30, (5000, 9)), random.integers(0, 7, 5000), np.arange(30) // 2
+    pattern = Pattern(((-1, 2), (-3, 1)), stemmed=True, min_count=2, skip_below=3)
+    (table,) = build_tables([pattern], contexts, labels, stems)
+    expected = np.zeros((16, 16, 7))
+    for row, label in zip(contexts, labels, strict=True):
+        for a, b in [(row[3], row[6]), (row[1], row[5])]:
+            expected[a // 2, b // 2, label] += min(a, b) >= 3
+    asked = list(np.indices((16, 16)).reshape(2, -1))
+    assert np.array_equal(look_up(table, asked, 7).reshape(expected.shape), expected * (expected >= 2))

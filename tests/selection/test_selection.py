@@ -1,0 +1,151 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import preptensor
+from preptensor import PreptensorError
+from preptensor.cli import main
+from preptensor.evaluation.selection import MEASURES, outcomes_of
+from preptensor.selection import ranker
+from preptensor.selection.data import read_annotated
+from preptensor.selection.decisions import Decisions, adapt_to_error_rate
+from preptensor.selection.paper import PaperSystem
+from processes import run
+
+INLINE = "(*/I) went  (In*/To)  town (by*/) (a*/) bus (to the*/on The) way.\nIt is café (of*/off) limits for (on*/the) me"
+M2 = """S went In town by a bus to the way .
+A 0 0|||M|||I|||REQUIRED|||-NONE-|||0
+A 1 2|||Prep|||To|||REQUIRED|||-NONE-|||0
+A 3 4|||Prep||||||REQUIRED|||-NONE-|||0
+A 6 8|||Prep|||on The|||REQUIRED|||-NONE-|||0
+A 1 2|||Prep|||at|||REQUIRED|||-NONE-|||1
+
+S It is café of limits for on me
+A 3 4|||Prep|||off|||REQUIRED|||-NONE-|||0
+"""
+
+
+@pytest.mark.parametrize("content", [INLINE, M2, "\ufeff" + M2.replace("\n", "\r\n")])
+def test_both_formats_give_the_written_text_and_the_errors(tmp_path, content):
+    (tmp_path / "data").write_bytes(content.encode())
+    text, gold = read_annotated(tmp_path / "data")
+    words = " ".join(text.words[n] for n in text.indices).split()
+    assert " ".join(words) == "went in town by a bus to the way it is café of limits for on me"
+    assert (text.written, gold) == (["in", "by", "to", "of", "for", "on"], ["to", "by", "to", "off", "for", "on"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("fine of\nbroken (in*/to town", "line 2: an edit must look like"),
+        ("S a of b\nA 7 8|||P|||to|||REQUIRED|||-NONE-|||0", "line 2: the edit lies outside"),
+        ("S a of b\nA 1 2|||P", "line 2: expected a sentence"),
+        ("no such words", "holds none of the prepositions"),
+    ],
+)
+def test_malformed_data_is_named(tmp_path, content, cause):
+    (tmp_path / "data").write_text(content)
+    with pytest.raises(PreptensorError, match=cause):
+        read_annotated(tmp_path / "data")
+
+
+@pytest.fixture(scope="module")
+def corrector(language, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corrector")
+    preptensor.train_corrector(language / "model", language / "train.txt", folder, language / "counts")
+    return folder
+
+
+def test_features_are_the_same_whatever_the_gold_correction(language, corrector, tmp_path, monkeypatch):
+    original = (language / "test.txt").read_text()
+    forms = [
+        original,
+        re.sub(r"\*/\w+\)", "*/beneath)", original),
+        re.sub(r"\((\w+)\*/\w+\)", r"\1", original),
+        re.sub(r"(\(\w+\*/\w+\))", r"  \1   ", original),
+    ]
+    best = preptensor.Corrector(corrector)._ranker
+    paper = PaperSystem(read_annotated(language / "train.txt"), preptensor.Model(language / "model"), 0)
+    seen = []
+
+    def spy(owner, name):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a: (seen[-1].append(result := real(*a)), result)[1])
+
+    spy(ranker, "_features"), spy(paper, "_detection_features"), spy(paper, "_rows")
+    for form in forms:
+        seen.append([])
+        (tmp_path / "test").write_text(form)
+        text, gold = read_annotated(tmp_path / "test")
+        best.decide(text)
+        paper.decide(text, told=np.ones(len(gold), bool))
+    assert len(seen[0]) >= 3
+    for other in seen[1:]:
+        np.testing.assert_equal(other, seen[0])
+
+
+def test_scores_worked_by_hand(tmp_path):
+    (tmp_path / "data").write_text("a (in*/on) b (at*/to) c (of*/for) d by e to f")
+    alternatives = np.array(["on", "by", "for", "at", "at"], object)
+    sums = outcomes_of(read_annotated(tmp_path / "data"), Decisions(alternatives, None, np.array([1, 1, 0, 1, 1], bool)))
+    assert [float(measure(sums.sum(axis=0))) for measure in MEASURES.values()] == pytest.approx(
+        [1 / 4, 1 / 3, 2 / 7, 2 / 4, 2 / 3, 4 / 7, 2 / 3]
+    )
+
+
+def test_the_error_rate_is_found_without_labels():
+    random = np.random.default_rng(0)
+    signal = random.normal(2 * (random.random(20_000) < 0.4))
+    odds = 0.05 / 0.95 * np.exp(2 * signal - 2)  # calibrated for one error in twenty
+    assert adapt_to_error_rate((odds / (1 + odds))[:, None], 0.05).mean() == pytest.approx(0.4, abs=0.02)
+
+
+@pytest.mark.parametrize(("system", "counts"), [("paper", None), ("best", None), ("best", "counts")])
+def test_the_planted_errors_are_corrected(language, tmp_path, system, counts):
+    paths = [language / "model", language / "train.txt", language / "test.txt", tmp_path]
+    metrics = preptensor.evaluate_selection(*paths, counts=counts and language / counts, system=system).metrics
+    assert metrics["errors"] == (language / "test.txt").read_text().count("*/")
+    assert metrics["correction_when_told"] > 0.9
+    assert metrics["f1"] > (0.9 if system == "best" else metrics["systems"]["confusion table alone"]["f1"])
+    assert metrics["intervals"]["f1"][0] <= metrics["f1"] <= metrics["intervals"]["f1"][1]
+
+
+ESSAY = "\ufeffShe deals with the thinga today.\r\n\r\n\tCafé!  She depends FROM the thingb today. \x1b\r\n"
+
+
+def test_every_output_format(corrector, tmp_path, capsysbinary):
+    (tmp_path / "essay.txt").write_bytes(ESSAY.encode())
+
+    def correct(form):
+        assert main(["correct", str(tmp_path / "essay.txt"), "--corrector", str(corrector), "--format", form]) == 0
+        return capsysbinary.readouterr().out
+
+    assert correct("text") == ESSAY.replace("FROM", "ON").encode()
+    assert b"essay.txt:3:21: Caf\xc3\xa9!  She depends [FROM -> ON] the" in (shown := correct("show"))
+    assert b"\x1b" not in shown
+    assert [json.loads(correct("jsonl"))[key] for key in ("line", "column", "suggestion")] == [3, 21, "ON"]
+    (tmp_path / "out.m2").write_bytes(correct("m2"))
+    assert read_annotated(tmp_path / "out.m2").gold == ["with", "on"]
+
+
+def test_standard_input_with_counts_alone(language):
+    done = run("preptensor", "correct", "--counts", language / "counts", "--format", "text", stdin=ESSAY[1:])
+    assert done.stdout.split() == ESSAY[1:].replace("FROM", "ON").split()
+
+
+@pytest.mark.parametrize("text", ["", "No such words.", "of"])
+def test_text_with_nothing_to_correct(corrector, text):
+    assert preptensor.Corrector(corrector).correct(text, confidence=1) == text
+
+
+def test_the_spark_job_equals_the_python_call(spark, language, corrector, tmp_path):
+    data = read_annotated(language / "test.txt").text.data * 20
+    (tmp_path / "corpus.txt").write_bytes(data)
+    preptensor.correct_corpus(corrector, tmp_path / "corpus.txt", tmp_path / "out")
+    found = pd.read_parquet(tmp_path / "out/suggestions")
+    expected = [(s.start, s.suggestion) for s in preptensor.Corrector(corrector).suggest(data.decode())]
+    assert found["chunk"].nunique() > 1 and len(expected) > 400
+    assert sorted(zip(found["chunk"] + found["start"], found["suggestion"], strict=True)) == expected
