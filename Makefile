@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 PYSPARK ?= pyspark
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup java demo test lint bench notebooks
+.PHONY: setup java demo test lint bench notebooks ptb reproduce
 
 setup: $(VENV)/.installed java
 
@@ -33,6 +33,14 @@ lint: $(VENV)/.installed
 notebooks: demo
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[notebooks]'
 	$(BIN)/jupyter lab notebooks
+
+reproduce: setup
+	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --output output/reproduction
+
+# The paper's experiment, for owners of the Penn Treebank: make ptb PTB=.../parsed/mrg/wsj
+ptb: setup
+	$(BIN)/preptensor train-parser --treebank '$(PTB)/0[2-9]' '$(PTB)/1[0-9]' '$(PTB)/2[01]' --output output/ptb/parser $(OPTIONS)
+	$(BIN)/preptensor evaluate parser --parser output/ptb/parser --test '$(PTB)/23' --output output/ptb/report
 
 bench: setup
 	$(BIN)/python -m benchmarks $(if $(DATA),--data '$(DATA)') $(BENCH)

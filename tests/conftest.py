@@ -75,5 +75,16 @@ def language(spark, tmp_path_factory):
     }
     for name, lines in texts.items():
         (folder / name).write_text("\n".join(lines) + "\n")
-    preptensor.decompose(preptensor.count(folder / "corpus.txt", folder / "counts"), folder / "model", rank=16)
+    counts = preptensor.count(folder / "corpus.txt", folder / "counts")
+    preptensor.decompose(counts, folder / "model", rank=16)
+    preptensor.decompose(counts, folder / "paper-model", config="conf/paper.toml", rank=16)
     return folder
+
+
+@pytest.fixture(scope="session")
+def parser(tmp_path_factory):
+    """The folder of a parser for the planted language."""
+    folder = tmp_path_factory.mktemp("parser")
+    (folder / "train.mrg").write_text("\n".join(planted.treebank_lines(200, 0)))
+    preptensor.train_parser(folder / "train.mrg", folder / "parser")
+    return folder / "parser"

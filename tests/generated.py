@@ -3,6 +3,7 @@
 import numpy as np
 
 from preptensor.decomposition.tensor import SparseTensor, build_fibers
+from preptensor.parsing.trees import Tree
 
 WORDS = [f"w{n}" for n in range(150)] + [
     "<unk>",
@@ -45,3 +46,18 @@ def sparse_from_dense(dense):
 
     by_row, by_column = (build_fibers(read, dense.shape, upright, not upright) for upright in (True, False))
     return SparseTensor(dense.shape, by_row, by_column)
+
+
+def random_tree(random, size, punctuation=True):
+    """A tree of `size` words, with flat and nested phrases and unary chains."""
+    if size == 1:
+        tree = Tree(random.choice(["NN", "VBZ", "IN"]), word=random.choice(["a", "b", "c", "(", "é"]))
+    else:
+        cuts = sorted(random.sample(range(1, size), min(size - 1, random.choice([1, 1, 2, 3]))))
+        children = [random_tree(random, b - a, punctuation) for a, b in zip([0, *cuts], [*cuts, size], strict=True)]
+        if punctuation and random.random() < 0.2:
+            children.insert(random.randrange(1, len(children)), Tree(",", word=","))
+        tree = Tree(random.choice(["NP", "VP", "PP"]), children)
+    while random.random() < 0.1:
+        tree = Tree(random.choice(["NP", "S"]), [tree])
+    return tree

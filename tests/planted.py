@@ -23,3 +23,15 @@ def rrr_lines(number, seed):
     for _ in range(number):
         verb, noun, label = random.choice(list(VERBS)), random.choice(list(NOUNS)), random.choice(["V", "N"])
         yield f"0 {verb} {noun} {RULES[verb if label == 'V' else noun]} {random.choice(CHILDREN)} {label}"
+
+
+def treebank_lines(number, seed, heads=None):
+    """A phrase attaches to the verb or the noun whose preposition it has. `heads` replaces both by other words."""
+    for line in rrr_lines(number, seed):
+        _, verb, noun, preposition, child, label = line.split()
+        phrase = f"(PP (IN {preposition}) (NP (DT the) (NN {child})))"
+        thing = f"(NP (DT a) (NN {noun}))"
+        rest = f"{thing} {phrase}" if label == "V" else f"(NP {thing} {phrase})"
+        if heads:
+            rest, verb = rest.replace(noun, heads[1]).replace(f"IN {preposition}", "IN by"), heads[0]
+        yield f"( (S (NP-SBJ (PRP She)) (VP (VBZ {verb}) {rest}) (. .)) )"

@@ -68,7 +68,9 @@ def test_the_three_way_term_predicts_held_out_entries(cores, monkeypatch):
     state = method.start()
     for number in range(20):
         method.step(state, number)
-    error = np.mean((method.factors(state).block(*map(np.arange, truth.shape)).transpose(1, 2, 0)[held_out] - truth[held_out]) ** 2)
+    error = np.mean(
+        (method.factors(state).block(*map(np.arange, truth.shape)).transpose(1, 2, 0)[held_out] - truth[held_out]) ** 2
+    )
     # The best that biases can do, even when they are shown the held-out entries.
     means = truth.mean((1, 2))[:, None, None] + truth.mean((0, 2))[:, None] + truth.mean((0, 1)) - 2 * truth.mean()
     assert error < 0.1 * np.mean((means - truth)[held_out] ** 2)

@@ -15,7 +15,9 @@ from preptensor.selection.decisions import Decisions, adapt_to_error_rate
 from preptensor.selection.paper import PaperSystem
 from processes import run
 
-INLINE = "(*/I) went  (In*/To)  town (by*/) (a*/) bus (to the*/on The) way.\nIt is café (of*/off) limits for (on*/the) me"
+INLINE = (
+    "(*/I) went  (In*/To)  town (by*/) (a*/) bus (to the*/on The) way.\nIt is café (of*/off) limits for (on*/the) me"
+)
 M2 = """S went In town by a bus to the way .
 A 0 0|||M|||I|||REQUIRED|||-NONE-|||0
 A 1 2|||Prep|||To|||REQUIRED|||-NONE-|||0
@@ -90,7 +92,9 @@ def test_features_are_the_same_whatever_the_gold_correction(language, corrector,
 def test_scores_worked_by_hand(tmp_path):
     (tmp_path / "data").write_text("a (in*/on) b (at*/to) c (of*/for) d by e to f")
     alternatives = np.array(["on", "by", "for", "at", "at"], object)
-    sums = outcomes_of(read_annotated(tmp_path / "data"), Decisions(alternatives, None, np.array([1, 1, 0, 1, 1], bool)))
+    sums = outcomes_of(
+        read_annotated(tmp_path / "data"), Decisions(alternatives, None, np.array([1, 1, 0, 1, 1], bool))
+    )
     assert [float(measure(sums.sum(axis=0))) for measure in MEASURES.values()] == pytest.approx(
         [1 / 4, 1 / 3, 2 / 7, 2 / 4, 2 / 3, 4 / 7, 2 / 3]
     )
@@ -105,7 +109,8 @@ def test_the_error_rate_is_found_without_labels():
 
 @pytest.mark.parametrize(("system", "counts"), [("paper", None), ("best", None), ("best", "counts")])
 def test_the_planted_errors_are_corrected(language, tmp_path, system, counts):
-    paths = [language / "model", language / "train.txt", language / "test.txt", tmp_path]
+    model = language / ("model" if system == "best" else "paper-model")
+    paths = [model, language / "train.txt", language / "test.txt", tmp_path]
     metrics = preptensor.evaluate_selection(*paths, counts=counts and language / counts, system=system).metrics
     assert metrics["errors"] == (language / "test.txt").read_text().count("*/")
     assert metrics["correction_when_told"] > 0.9

@@ -9,7 +9,7 @@ from typing import Any
 import preptensor
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
-from preptensor.settings import Correct, resolve
+from preptensor.settings import Correct, Reading, resolve
 
 DEMO_FOLDER = "output/demo"
 MAX_TEXT_BYTES = 256 << 20
@@ -122,12 +122,57 @@ def correct(
         say(f"{len(suggestions):,} suggestion(s) for {prepositions:,} preposition(s).")
 
 
-def attach(text: str, heads: list[str] | None, attacher: str | None, model: str | None) -> None:
-    from preptensor.attachment.heads import attach_by_model
-
-    if not heads or len(words := text.split()) < 2:
+def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str | None, model: str | None) -> None:
+    if not heads:
+        if attacher:
+            raise PreptensorError("--attacher ranks the candidates of --heads; a sentence needs --parser")
+        found = _open_parser(parser, model).attach(text)
+        for head, preposition, child in found:
+            print(f"{head} <- {preposition} {child}")
+        if not found:
+            say("No prepositional phrase was found.")
+    elif len(words := text.split()) < 2:
         raise PreptensorError('give a phrase and its heads: attach "with his telescope" --heads saw elephant')
-    if attacher:
+    elif attacher:
         print_ranking(preptensor.Attacher(attacher).attach(heads, words[0], words[-1]))
     else:
-        print_ranking(attach_by_model(open_model(model), heads, words[0], words[-1]))
+        print_ranking(preptensor.attach_by_model(open_model(model), heads, words[0], words[-1]))
+
+
+def _open_parser(parser: str | None, model: str | None) -> Any:
+    return preptensor.Parser(_given_or_usual(parser, "parser", None), model or os.environ.get("PREPTENSOR_MODEL"))
+
+
+def parse(
+    parser: str | None, inputs: list[str] | None, output: str | None, model: str | None, format: str, **options: Any
+) -> None:
+    """On Spark into a folder; or without --output, here and to standard output."""
+    from preptensor.corpus.formats import Records, read_corpus
+    from preptensor.corpus.splits import corpus_files
+    from preptensor.parsing.dependencies import to_conllu
+
+    if output and not inputs:
+        raise PreptensorError("--output needs --input")
+    if output:
+        paths = {"parser": _given_or_usual(parser, "parser", None), "inputs": inputs, "output": output}
+        return job("parse_corpus")(**paths, model=model or os.environ.get("PREPTENSOR_MODEL"), **options)
+    settings, loaded, records = resolve(Reading, **options), _open_parser(parser, model), Records()
+    for text in read_corpus(corpus_files(inputs), settings.text_column, records) if inputs else [_read("-")]:
+        for tree in loaded.iterate(text.decode(), settings.tokenized):
+            _write((to_conllu(tree) if format == "conllu" else f"{tree}\n").encode(), None)
+    if records.skipped:
+        say(f"Skipped {records.skipped.total():,} bad records.")
+
+
+def dependencies(treebank: list[str], output: str | None) -> None:
+    from preptensor.parsing.dependencies import to_conllu
+
+    _write("".join(map(to_conllu, preptensor.read_treebank(treebank))).encode(), output)
+
+
+def download(output: str) -> None:
+    preptensor.download(output)
+
+
+def reproduce(**options: Any) -> None:
+    print(preptensor.reproduce(**options))

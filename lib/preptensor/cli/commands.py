@@ -37,6 +37,9 @@ _TOP = _optional("--top", "N", "how many answers (default: %(default)s)", type=i
 _REPORT = _output("REPORT")
 _EXTRA_COUNTS = _optional("--counts", "COUNTS", "the model's counts, which make the default system much better")
 _COMPARE = _optional("--compare", "MODEL", "other vectors for the same system, such as word2vec's", **_MANY)
+_PARSER = _optional("--parser", "PARSER", "the output of train-parser (default: $PREPTENSOR_PARSER)")
+_TENSOR = _optional("--model", "MODEL", "the output of decompose, to help attach prepositional phrases")
+_TREEBANK = _required("--treebank", "PATH", "Penn-style trees: files, folders or globs", **_MANY)
 _INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files"
 _EDITS = "text with (written*/correct) edits, or M2"
 
@@ -155,10 +158,61 @@ COMMANDS = [
         "rank the heads that a prepositional phrase may have",
         actions.attach,
         [
-            _optional("text", "TEXT", 'with --heads, a phrase such as "with his telescope"'),
+            _optional("text", "TEXT", 'a sentence; or with --heads, a phrase such as "with his telescope"'),
+            _PARSER,
             _optional("--heads", "WORD", "the candidates in order; saw/V and saw/N say which", nargs="+"),
             _optional("--attacher", "DIR", "the output of train-attacher; without one, the model alone ranks"),
             _QUERIED,
+        ],
+    ),
+    Command(
+        "train-parser",
+        "train a parser and its tagger",
+        job("train_parser"),
+        [_TREEBANK, _output("PARSER")],
+        settings.TrainParser,
+    ),
+    Command(
+        "parse",
+        "parse text into trees or dependencies",
+        actions.parse,
+        [
+            _PARSER,
+            _optional("--input", "PATH", "files, folders or globs (default: standard input)", dest="inputs", **_MANY),
+            _optional("--output", "DIR", "parse on Spark into this folder of Parquet (default: print)"),
+            ("--format", {"choices": ["trees", "conllu"], "default": "trees", "help": "what is printed"}),
+            _TENSOR,
+        ],
+        settings.Reading,
+    ),
+    Command(
+        "dependencies",
+        "write a treebank's dependencies as CoNLL-U",
+        actions.dependencies,
+        [_TREEBANK, _optional("--output", "FILE", "a new file to write (default: standard output)")],
+    ),
+    Command(
+        "evaluate parser",
+        "brackets, dependencies and attachment",
+        job("evaluate_parser"),
+        [
+            _required("--parser", "PARSER", "the output of train-parser"),
+            _required("--test", "PATH", "Penn-style trees", **_MANY),
+            _switch("--gold-tags", "use the trees' own tags"),
+            _switch("--ablation", "also train and measure without words and without distance"),
+            *(_TENSOR, _REPORT),
+        ],
+    ),
+    Command("download", "fetch and check the public evaluation data", actions.download, [_output("DATA")]),
+    Command(
+        "reproduce",
+        "run the papers' experiments, and write one HTML page",
+        actions.reproduce,
+        [
+            _required("--data", "DATA", "the folder with corpus/ and the evaluation data"),
+            _output("DIR"),
+            _optional("--paper", "FILE", "the papers' settings (default: %(default)s)", default="conf/paper.toml"),
+            _optional("--seeds", "N", "for our attachment system (default: %(default)s)", type=int, default=5),
         ],
     ),
 ]

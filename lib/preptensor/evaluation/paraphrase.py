@@ -93,13 +93,17 @@ def _measures(ranks: np.ndarray) -> dict[str, Any]:
     return {"mrr": float(np.mean(1 / ranks)), "hits_at_10": float(np.mean(ranks <= 10))}
 
 
-def _paper_table(model: Model) -> str:
-    def answer(phrase: str, composition: str) -> str | None:
-        try:
-            return next((word for word, _ in model.paraphrase(phrase, 1, composition)), None)
-        except UnknownWordError:
-            return None
+def first_answer(model: Model, phrase: str, composition: str | None) -> str | None:
+    try:
+        return next((word for word, _ in model.paraphrase(phrase, 1, composition)), None)
+    except UnknownWordError:
+        return None
 
+
+def _paper_table(model: Model) -> str:
     names = list(model.paraphraser.compositions)
-    rows = [[phrase, *(answer(phrase, name) for name in names), paper] for phrase, paper in PAPER_PHRASES.items()]
+    rows = [
+        [phrase, *(first_answer(model, phrase, name) for name in names), paper]
+        for phrase, paper in PAPER_PHRASES.items()
+    ]
     return table("The paper's phrases (Tables 2, 9 and 10)", ["phrase", *names, "the paper"], rows)

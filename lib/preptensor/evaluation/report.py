@@ -54,11 +54,12 @@ def write_report(
     return Report(output)
 
 
+def cell(value: Any) -> str:
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     from tabulate import tabulate
-
-    def cell(value: Any) -> str:
-        return "-" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
 
     # Without disable_numparse, words such as "nan" and "007" would be rewritten as numbers.
     body = tabulate([list(map(cell, row)) for row in rows], header, disable_numparse=True)

@@ -104,7 +104,9 @@ class Model:
         shares = with_slice / (self.slice_totals[0, heads].sum(axis=1) + _SMOOTHING)
         fitted = self.factors.block(heads, children, slices)
         if self.manifest["settings"]["values"] == "log":
-            fitted -= np.log1p((with_slice / sizes)[:, :, None] * self.slice_counts(children, slices[:, None], -1)[:, None])
+            fitted -= np.log1p(
+                (with_slice / sizes)[:, :, None] * self.slice_counts(children, slices[:, None], -1)[:, None]
+            )
         return np.log(shares * self.slice_sizes.sum() / sizes), fitted
 
     def join(self, head: str, child: str, n: int = 5) -> Ranking:

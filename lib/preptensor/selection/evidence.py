@@ -30,7 +30,8 @@ _PATTERNS = {
     Pattern(((-2, -1, 1),), stemmed=True, min_count=2): 0.1,
 }
 _SMOOTHING = 3
-_AXES = {-4: 24, -3: 48, -2: 72, -1: 200, 1: 160, 2: 80, 3: 48, 4: 24}  # of the vector at each place
+_AXES = {-4: 32, -3: 56, -2: 96, -1: 192, 1: 160, 2: 96, 3: 56, 4: 32}  # of the vector at each place
+_PROFILE_AXES, _PROFILE_SMOOTHING = 32, 30  # the first of those axes
 _SHAPE = Shape(hidden=(384, 160), passes=1, batch=512, rate=2.5e-3, decay=0.002)
 _EXAMPLES = 4_000_000
 
@@ -47,10 +48,23 @@ def count_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray) -> tu
 def learn_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray, model: Model, seed: int) -> Parts:
     """Also a network that predicts the preposition from the vectors around it."""
     parts, contexts, labels = count_evidence(tokens, choices, contexts)
-    vectors = tokens.vectors(model, max(_AXES.values()))
+    vectors = np.hstack([_profiles(parts), tokens.vectors(model, max(_AXES.values()) - _PROFILE_AXES)])
     shape = _SHAPE._replace(passes=min(3, _EXAMPLES / len(labels)))
     network = train_network(partial(_rows, vectors, contexts), labels, len(choices), shape, seed)
     return parts | {"vectors": vectors, "network": network.layers}
+
+
+def _profiles(parts: Parts) -> np.ndarray:
+    """Which prepositions each token comes before and after, on a few axes. Word vectors say little of that."""
+    prior, everyone = parts["prior"].astype(np.float32), np.arange(len(parts["words"]))
+    ratios = []
+    for pattern, table in list(zip(_PATTERNS, parts["tables"], strict=True))[1:3]:
+        counts = look_up(table, [parts["stems"] if pattern.stemmed else everyone], len(prior))
+        shares = (counts + _PROFILE_SMOOTHING * prior) / (counts.sum(axis=1, keepdims=True) + _PROFILE_SMOOTHING)
+        ratios.append(np.log(shares / prior + 0.05) * prior**0.15)
+    profiles = np.hstack(ratios)
+    axes = np.linalg.svd(profiles[:5000], full_matrices=False)[2][:_PROFILE_AXES].T
+    return np.pad(profiles @ axes, [(0, 0), (0, _PROFILE_AXES - axes.shape[1])]).astype(np.float32)
 
 
 def _rows(vectors: np.ndarray, contexts: np.ndarray, numbers: np.ndarray) -> np.ndarray:

@@ -37,7 +37,11 @@ class PaperSystem:
         left, right = (side[usable] for side in self._sides(training.text))
 
         # The threshold is set on instances that the tree has not seen.
-        features, wrong, cut = self._detection_features(left, right, written), np.not_equal(written, gold), len(gold) * 4 // 5
+        features, wrong, cut = (
+            self._detection_features(left, right, written),
+            np.asarray(written != gold),
+            len(gold) * 4 // 5,
+        )
         self._tree = DecisionTreeClassifier(min_samples_leaf=min(200, cut // 20 + 1), random_state=seed)
         self._tree.fit(features[:cut], wrong[:cut])
         self._threshold = best_threshold(self._error_probability(features[cut:]), wrong[cut:], wrong[cut:].sum())

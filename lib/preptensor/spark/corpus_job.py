@@ -19,7 +19,7 @@ from preptensor.storage.outputs import Claim, Recipe, produce
 
 # Called in a worker with a chunk's plain text. Returns tables by their folder's name, and numbers to add up.
 Convert = Callable[[bytes], tuple[dict[str, Any], dict[str, int]]]
-_TASK_BYTES = 4 << 20  # these jobs do far more for each byte than counting does
+_TASK_BYTES = 2 << 20  # these jobs do far more for each byte than counting does
 
 
 def run_corpus_job(

@@ -1,0 +1,9 @@
+"""Measure a parser. The options are those of `preptensor evaluate parser`."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "lib"))  # for a checkout
+from preptensor.cli import main
+
+sys.exit(main(["evaluate", "parser", *sys.argv[1:]]))

@@ -1,0 +1,9 @@
+"""Parse a corpus. The options are those of `preptensor parse`."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "lib"))  # for a checkout
+from preptensor.cli import main
+
+sys.exit(main(["parse", *sys.argv[1:]]))
