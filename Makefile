@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 PYSPARK ?= pyspark
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup java demo test lint bench notebooks ptb reproduce
+.PHONY: setup java demo test lint bench notebooks ptb reproduce test-cluster dist wheel
 
 setup: $(VENV)/.installed java
 
@@ -23,7 +23,10 @@ demo: setup
 	$(BIN)/preptensor demo
 
 test: setup
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q $(TESTS)
+
+test-cluster: setup
+	$(BIN)/pytest -q -m cluster
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
@@ -33,6 +36,19 @@ lint: $(VENV)/.installed
 notebooks: demo
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[notebooks]'
 	$(BIN)/jupyter lab notebooks
+
+wheel: $(VENV)/.installed
+	rm -f dist/preptensor*
+	$(BIN)/uv build --quiet --wheel --out-dir dist
+	cp dist/preptensor-*.whl dist/preptensor.zip
+
+# Build this on the cluster's own system, with the cluster's Python: the environment links to it.
+EXTRAS ?= s3,gcs
+dist: wheel
+	rm -rf build/environment dist/environment.tar.gz
+	$(PYTHON) -m venv --without-pip build/environment
+	$(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --python build/environment/bin/python "$$(ls dist/*.whl)[$(EXTRAS)]"
+	$(BIN)/uv tool run --quiet --with 'setuptools<80' venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
 
 reproduce: setup
 	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --output output/reproduction

@@ -1,5 +1,8 @@
+import logging
 import os
+import uuid
 
+import fsspec
 import pytest
 
 import planted
@@ -88,3 +91,31 @@ def parser(tmp_path_factory):
     (folder / "train.mrg").write_text("\n".join(planted.treebank_lines(200, 0)))
     preptensor.train_parser(folder / "train.mrg", folder / "parser")
     return folder / "parser"
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "spark" in item.fixturenames and item.path.parent.name in ("counting", "cli", "storage"):
+            item.add_marker("spark")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def s3_server():
+    """Moto on loopback. It starts before Spark does, so that Spark's workers inherit its address."""
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    os.environ["AWS_ENDPOINT_URL"] = "http://{}:{}".format(*server.get_host_and_port())
+    yield
+    server.stop()
+
+
+@pytest.fixture
+def s3(monkeypatch):
+    """A file system and an empty bucket."""
+    monkeypatch.setattr("preptensor.storage.locks.HEARTBEAT_SECONDS", 0.4)
+    system, bucket = fsspec.filesystem("s3", use_listings_cache=False), f"s3://{uuid.uuid4().hex}"
+    system.mkdir(bucket)
+    return system, bucket

@@ -46,6 +46,7 @@ class Decompose(Settings, frozen=True):
     )
     vectors: Annotated[Literal["refined", "factors"], Meta(description="the paper has factors")] = "refined"
     rank: Rank = 200
+    min_triple_count: Annotated[int, Meta(ge=1, description="leave out rarer triples, to save memory")] = 1
     iterations: Annotated[int, Meta(ge=1, description="sweeps or passes at most")] = 20
     orthogonalize: Annotated[int, Meta(ge=0, description="ALS: orthogonalise before this many sweeps")] = 5
     tolerance: Annotated[float, Meta(ge=0, description="ALS: stop when the fit changes by less")] = 1e-4

@@ -84,3 +84,10 @@ def test_unfinished_counts_are_refused(counts, tmp_path):
     shutil.copytree(counts.path, tmp_path / "counts", ignore=shutil.ignore_patterns("manifest.json"))
     with pytest.raises(PreptensorError, match="unfinished"):
         preptensor.decompose(tmp_path / "counts", tmp_path / "model")
+
+
+def test_rare_triples_can_be_left_out(counts, tmp_path):
+    model = preptensor.decompose(counts, tmp_path, rank=4, iterations=1, min_triple_count=3)
+    full = dense_tensor(counts)
+    stored = full / (1 + np.eye(len(full)))[:, :, None]
+    assert np.array_equal(model.slice_totals[0], (full * (stored >= 3)).sum(axis=1))

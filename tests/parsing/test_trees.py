@@ -16,11 +16,10 @@ SMITH = """(S (NP (NP (NNP John) (NNP Smith)) (, ,) (NP (NP (DT the) (NN preside
     (VP (VBD announced) (NP (PRP$ his) (NN resignation)) (NP (NN yesterday))) (. .))"""
 
 
-@pytest.mark.parametrize(
-    "root", ["( {} )", "(ROOT {})", "(TOP\r\n{})", "\ufeff{}", "*x* Copyright *x*\n({})"]
-)
+@pytest.mark.parametrize("root", ["( {} )", "(ROOT {})", "(TOP\r\n{})", "\ufeff{}", "*x* Copyright *x*\n({})"])
 def test_trees_as_they_come(tmp_path, root):
-    tree = "(S-TPC=2\n (NP-SBJ-1 (-NONE- *T*-1))\n\n (ADVP|PRT (RB 1\\/2)) (PRN (-LRB- -LRB-) (NN \u200ax\u200ay) (-RRB- -RCB-)))"
+    tree = "(S-TPC=2\n (NP-SBJ-1 (-NONE- *T*-1))\n\n (ADVP|PRT (RB 1\\/2))"
+    tree += " (PRN (-LRB- -LRB-) (NN \u200ax\u200ay) (-RRB- -RCB-)))"
     (tmp_path / "a.MRG").write_bytes(root.format(tree).encode())
     (tmp_path / "README").write_text("Not a tree")
     (read,) = read_treebank(tmp_path)

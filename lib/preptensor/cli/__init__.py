@@ -3,31 +3,42 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from preptensor.cli.commands import COMMANDS
 from preptensor.cli.parser import build_parser
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
 
+# These report a missing key or an unreachable store with errors of their own.
+_STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "gcsfs", "google")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        if "PYSPARK_GATEWAY_PORT" in os.environ:
-            from preptensor.spark.session import join_submission
-
-            join_submission()
-        options = vars(build_parser(COMMANDS).parse_args(arguments))
-        options.pop("run")(**options)
+        with _submission():
+            options = vars(build_parser(COMMANDS).parse_args(arguments))
+            options.pop("run")(**options)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (PreptensorError, OSError) as error:
-        say(f"preptensor: error: {' '.join(str(error).splitlines())}")
-        return 1
     except MemoryError:
         say("preptensor: error: out of memory; use a smaller input or a larger machine")
         return 1
     except KeyboardInterrupt:
         say("preptensor: interrupted; run the same command again to finish")
         return 130
+    except Exception as error:
+        if not (isinstance(error, PreptensorError | OSError) or type(error).__module__.startswith(_STORE_CLIENTS)):
+            raise
+        say(f"preptensor: error: {' '.join(str(error).splitlines())}")
+        return 1
     return 0
+
+
+def _submission() -> AbstractContextManager:
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it
+        return nullcontext()
+    from preptensor.spark.session import submission
+
+    return submission()

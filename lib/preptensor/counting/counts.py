@@ -59,11 +59,12 @@ class Counts(Finished):
     def _describe(self, preposition: str) -> dict[str, Any]:
         return self.manifest["slices"][self._slices.spelling(preposition)]
 
-    def parts(self, preposition: str) -> Iterator[Entries]:
+    def parts(self, preposition: str, min_count: int = 1) -> Iterator[Entries]:
         """A slice's stored (word1, word2, count) arrays, one part at a time, in order of word1 and word2."""
         for name in self._describe(preposition)["parts"]:
             word1, word2, count = self.read_columns(name)
-            yield word1, word2, count
+            kept = count >= min_count if min_count > 1 else slice(None)
+            yield word1[kept], word2[kept], count[kept]
 
     def entries(self, preposition: str) -> Entries:
         nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))

@@ -48,7 +48,7 @@ def decompose(
 def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict[str, Any]:
     counts.check_whole()
     _check_memory(counts, settings)
-    tensor = load_tensor(counts)
+    tensor = load_tensor(counts, settings.min_triple_count)
     say(f"{' x '.join(f'{n:,}' for n in tensor.shape)} tensor, {len(tensor.by_row.values):,} non-zeros")
     totals = values.slice_totals(tensor)
 
@@ -67,7 +67,7 @@ def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict
     if settings.vectors == "refined":
         if settings.values != "association":
             del tensor
-            tensor = load_tensor(counts)
+            tensor = load_tensor(counts, settings.min_triple_count)
             values.take_association(tensor, totals)
         vectors, phrases = embedding.refined_vectors(factors, tensor, verbs)
     else:
@@ -82,13 +82,18 @@ def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict
 
 def _check_memory(counts: Counts, settings: Decompose) -> None:
     words, _, slices = counts.shape
-    entries = counts.manifest["totals"]["entries"] * (1 if counts.ordered else 2)
+    entries = counts.manifest["totals"]["entries"]
+    if (least := settings.min_triple_count) > 1:
+        entries = sum(len(part[0]) for name in counts.slice_names for part in counts.parts(name, least))
+        if not entries:
+            raise PreptensorError(f"no triple occurs {least} times; lower --min-triple-count")
+    entries *= 1 if counts.ordered else 2
     tensor = entries * _BYTES_PER_ENTRY[settings.method, counts.ordered] + 8 * words * slices
     factors = 4 * _FACTOR_COPIES * words * padded(settings.rank) + 100 * settings.rank**2
     available = machine.available_memory()
     if tensor + factors > available:
         raise PreptensorError(
             f"this needs about {(tensor + factors) / 1e9:.1f} GB of memory ({tensor / 1e9:.1f} for the tensor, "
-            f"{factors / 1e9:.1f} for the factors) and {available / 1e9:.1f} GB is free; lower --rank, count "
-            "again with a lower --max-vocab, or use a larger machine"
+            f"{factors / 1e9:.1f} for the factors) and {available / 1e9:.1f} GB is free; lower --rank, raise "
+            "--min-triple-count, count again with a lower --max-vocab, or use a larger machine"
         )

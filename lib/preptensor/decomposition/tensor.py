@@ -33,11 +33,11 @@ class SparseTensor(NamedTuple):
         return [self.by_row] if self.by_column is self.by_row else [self.by_row, self.by_column]
 
 
-def load_tensor(counts: Counts) -> SparseTensor:
+def load_tensor(counts: Counts, min_count: int = 1) -> SparseTensor:
     """The counts X. They take 8 bytes per non-zero, or 16 if they are ordered."""
 
     def index(upright: bool, mirrored: bool) -> Fibers:
-        return build_fibers(lambda k: counts.parts(counts.slice_names[k]), counts.shape, upright, mirrored)
+        return build_fibers(lambda k: counts.parts(counts.slice_names[k], min_count), counts.shape, upright, mirrored)
 
     if counts.ordered:
         return SparseTensor(counts.shape, index(True, False), index(False, True))

@@ -9,7 +9,19 @@ from typing import Any
 import numpy as np
 
 from preptensor.jit import lean
-from preptensor.parsing.items import CLASS, COMMAS, CONJUNCTIONS, MARKS, PADDING, PREPOSITIONS, TAG, VERBS, WORD, mix
+from preptensor.parsing.items import (
+    CLASS,
+    COMMAS,
+    CONJUNCTIONS,
+    DEPTH,
+    MARKS,
+    PADDING,
+    PREPOSITIONS,
+    TAG,
+    VERBS,
+    WORD,
+    mix,
+)
 
 WEIGHT_BITS = 22
 
@@ -33,6 +45,13 @@ def _size(length: int) -> int:
 @lean
 def _between(tokens: np.ndarray, column: int, a: int, b: int) -> int:
     return min(2, tokens[max(a, b), column] - tokens[min(a, b) + (column != COMMAS), column])
+
+
+@lean
+def _bracketing(tokens: np.ndarray, a: int, b: int) -> int:
+    return (
+        (tokens[a, DEPTH] > 0) + 2 * (tokens[b, DEPTH] > tokens[a, DEPTH]) + 4 * (tokens[b, DEPTH] < tokens[a, DEPTH])
+    )
 
 
 @lean
@@ -65,6 +84,7 @@ def pair_score(weights: np.ndarray, change: float, tokens: np.ndarray, m: int, h
         mix(13, tags, after_m, 0, 0),
         mix(14, tags, before_h, 0, 0),
         mix(15, tags, after_h, 0, 0),
+        mix(26, tags, _bracketing(tokens, m, h), 0, 0),
         mix(16, tags, verbs, commas, 0),
         mix(17, tags, _between(tokens, PREPOSITIONS, m, h) * measured, verbs, 0),
         mix(18, tags, _between(tokens, CONJUNCTIONS, m, h) * measured, 0, 0),
@@ -80,6 +100,7 @@ def rule_score(
     between = _between(tokens, VERBS, m, h) * 3 + _between(tokens, COMMAS, m, h)
     features = (
         mix(20, _size(abs(m - h)) * measured, 0, 0, 0),
+        mix(27, _bracketing(tokens, m, h), 0, 0, 0),
         mix(21, between * measured, 0, 0, 0),
         mix(22, tokens[m, WORD], 0, 0, 0),
         mix(23, tokens[h, WORD], 0, 0, 0),
@@ -143,6 +164,7 @@ def edge_score(weights: np.ndarray, change: float, tokens: np.ndarray, edge: int
 def span_score(weights: np.ndarray, change: float, tokens: np.ndarray, start: int, end: int, symbol: int) -> float:
     whole = (start == 0) + 2 * (end == len(tokens) - PADDING)
     features = (
+        mix(65, _bracketing(tokens, start, end), whole, 0, 0),
         mix(60, _size(end - start), 0, 0, 0),
         mix(61, tokens[start, MARKS], tokens[end, MARKS], whole, _between(tokens, COMMAS, start, end - 1)),
         mix(62, tokens[start, TAG], tokens[end - 1, TAG], 0, 0),

@@ -111,7 +111,7 @@ class Grammar:
         return np.array(list(self._rows(tokens, words)), np.int64)
 
     def _rows(self, tokens: list[Tree], words: bool) -> Iterator[tuple]:
-        marks, commas, seen = 0, 0, [0] * 5
+        marks, commas, seen = 0, 0, [0] * 6  # of each class, and then of open brackets
         for token in tokens:
             if token.label in PUNCTUATION:
                 marks |= _MARKS[token.label]
@@ -120,6 +120,7 @@ class Grammar:
             kind, tag = _word_class(token.label), self.numbers.get(token.label, len(self.labels))
             yield _word_number(token.word) if words else 0, tag, kind, marks, commas, *seen[items.VERB :], -1, -1
             seen[kind] += 1
+            seen[-1] += (token.label == "-LRB-") - (token.label == "-RRB-")
             marks = 0
         for padding in range(items.PADDING):
             yield -1 - padding, MAX_LABELS + 1 + padding, 0, marks * (padding == 0), commas, *seen[items.VERB :], -1, -1

@@ -14,8 +14,9 @@ from preptensor.jit import lean
 LEAF, BASE, UNARY, PROJECT, EXTEND = range(5)
 
 # The columns of a sentence's array, which has a row for each token and padding that negative places wrap around to.
-WORD, TAG, CLASS, MARKS, COMMAS, VERBS, PREPOSITIONS, CONJUNCTIONS, TENSOR_ROW, GOLD_HEAD = range(10)
+WORD, TAG, CLASS, MARKS, COMMAS, VERBS, PREPOSITIONS, CONJUNCTIONS, DEPTH, TENSOR_ROW, GOLD_HEAD = range(11)
 # CLASS is one of these. MARKS is the punctuation before the token, and the four after it count what precedes it.
+# DEPTH is the number of brackets that are open before it.
 OTHER, NOUN, VERB, PREPOSITION, CONJUNCTION = range(5)
 COMMA_MARK = 1
 PADDING = 4

@@ -57,8 +57,10 @@ class PaperSystem:
 
     def _sides(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
         contexts = text.contexts(self.tokens, _WINDOW, _LEFT_OUT.split())
+        known = np.any(self._vectors, axis=1).astype(int)
         left, right = (
-            sum(self._vectors[ids] for ids in side.T) / np.maximum(1, self._vectors.any(axis=1)[side].sum(1))[:, None]
+            np.add.reduce([self._vectors[ids] for ids in side.T])
+            / np.maximum(1, known[side].sum(axis=1, keepdims=True))
             for side in (contexts[:, :_WINDOW], contexts[:, _WINDOW + 1 :])
         )
         return left.astype(np.float32), right.astype(np.float32)

@@ -1,5 +1,6 @@
 """A SparkContext whose workers can import this package, on a laptop or on a cluster."""
 
+import logging
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,25 +42,30 @@ def spark_context() -> Iterator[Any]:
     try:
         _share_package(context)
         yield context
-    except Py4JError as error:
-        raise PreptensorError(_cause(str(error))) from error
+    except (Py4JError, ConnectionError) as error:
+        raise PreptensorError(_cause(error)) from error
     finally:
         if not running:
-            context.stop()
+            with suppress(Py4JError, ConnectionError):  # the JVM may be what failed
+                context.stop()
 
 
-def join_submission() -> None:
-    """Under spark-submit: quieten the JVM that waits for this process, also if the job needs no executors."""
-    from pyspark import SparkContext
+def submission() -> AbstractContextManager:
+    """Surrounds any job under spark-submit, also one that needs no executors."""
+    from pyspark import SparkConf, SparkContext
 
     SparkContext._ensure_initialized()
-    _silence_log(SparkContext._jvm)
+    if not SparkConf().contains("spark.log.level"):
+        _silence_log(SparkContext._jvm)
+    # In cluster mode, YARN fails an application that has made no context after 100 s.
+    return spark_context() if SparkConf().get("spark.submit.deployMode") == "cluster" else nullcontext()
 
 
 def _start() -> Any:
     from pyspark import SparkConf, SparkContext
 
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ
+    logging.getLogger("py4j").setLevel(logging.CRITICAL)
     SparkContext._ensure_initialized(gateway=None if is_submitted or SparkContext._gateway else _local_jvm())
     conf = SparkConf().setIfMissing("spark.app.name", "preptensor").set("spark.ui.showConsoleProgress", "false")
     is_local = re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local") or "")
@@ -133,11 +139,15 @@ def _share_package(context: Any) -> None:
     context.addPyFile(str(archive))
 
 
-def _cause(trace: str) -> str:
+def _cause(error: Exception) -> str:
+    if not hasattr(error, "java_exception"):
+        return "Spark's JVM stopped, perhaps for lack of memory; run the command again"
+    trace = str(error)
     if ours := re.search(r"PreptensorError: (.*)", trace):
         return ours[1]
-    if "No space left on device" in trace:
+    if "No space left on device" in trace or "File too large" in trace:
         return "Spark's scratch disk is full; free some space or point SPARK_LOCAL_DIRS at a larger disk"
     causes = re.findall(r"^(?:: |Caused by: )?([\w.]+(?:Error|Exception)\b.*)", trace, re.MULTILINE)
     cause = next((line for line in causes if "Traceback" not in line), trace.partition("\n")[0])
-    return f"Spark failed: {cause[:400]} (spark-submit --conf spark.log.level=WARN shows Spark's log)"
+    hint = "spark-submit --conf spark.log.level=WARN shows Spark's log"
+    return f"Spark failed: {cause[:400]}; run the command again ({hint})"

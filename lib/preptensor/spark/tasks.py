@@ -5,6 +5,8 @@ import sys
 import threading
 import uuid
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 from zipimport import zipimporter
 
@@ -31,21 +33,18 @@ def corpus_chunks(context: Any, inputs: list[InputFile], text_column: str, large
     """An RDD of chunks, in partitions of about equal size. Each task reads its own files."""
     plan = plan_tasks(inputs, context.defaultParallelism, largest)
 
-    def read(splits: list[Split]) -> Iterator[Chunk]:
+    def read(chunk_bytes: int, splits: list[Split]) -> Iterator[Chunk]:
         for split in splits:
-            yield from read_chunks(split, text_column)
-
-    def deal(split: Split) -> Iterator[tuple[int, Chunk]]:
-        chunks = read_chunks(split, text_column, min(CHUNK_BYTES, plan.task_bytes // 4 + 1))
-        return enumerate(chunks, plan.oversized.index(split))
+            yield from read_chunks(split, text_column, chunk_bytes)
 
     parts = []
     if plan.tasks:
-        parts.append(context.parallelize(plan.tasks, len(plan.tasks)).flatMap(read))
+        parts.append(context.parallelize(plan.tasks, len(plan.tasks)).flatMap(partial(read, CHUNK_BYTES)))
     if plan.oversized:
+        # `repartition` deals values out ten at a time; `partitionBy` would hold up to a thousand in memory.
+        files = context.parallelize([[split] for split in plan.oversized], len(plan.oversized))
         partitions = math.ceil(sum(split.text_bytes for split in plan.oversized) / plan.task_bytes)
-        dealt = context.parallelize(plan.oversized, len(plan.oversized)).flatMap(deal)
-        parts.append(shuffle(dealt, partitions).values())
+        parts.append(files.flatMap(partial(read, plan.task_bytes // 50 + 1)).repartition(partitions))
     return parts[0] if len(parts) == 1 else context.union(parts)
 
 
@@ -55,6 +54,10 @@ def collect(rdd: Any, label: str) -> list[Any]:
     tracker = context.statusTracker()
 
     def watch(bar: Any) -> None:
+        with suppress(Exception):  # if the JVM is gone, the job itself will say so
+            follow(bar)
+
+    def follow(bar: Any) -> None:
         while not finished.wait(0.5):
             jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(group)))
             stages = list(filter(None, (tracker.getStageInfo(stage) for job in jobs for stage in job.stageIds)))

@@ -20,6 +20,7 @@ from preptensor.errors import PreptensorError
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 PARTIAL_PREFIX = ".partial-"
+_READ_AHEAD = 4 << 20
 
 
 class InputFile(NamedTuple):
@@ -37,7 +38,11 @@ def locate(path: PathLike) -> tuple[Any, str]:
         return LocalFileSystem(), os.path.abspath(os.path.expanduser(location))
     try:
         return fsspec.url_to_fs(location, use_listings_cache=False)
-    except (ImportError, ValueError) as error:
+    except ImportError as error:
+        raise PreptensorError(
+            f"cannot reach {location}: {error}; the extras [s3] and [gcs] bring the drivers"
+        ) from None
+    except ValueError as error:
         raise PreptensorError(f"cannot reach {location}: {error}") from None
 
 
@@ -51,7 +56,10 @@ def is_local(path: PathLike) -> bool:
 
 
 def _spell(system: Any, inner: str) -> str:
-    return inner if isinstance(system, LocalFileSystem) else system.unstrip_protocol(inner.rstrip("/"))
+    if isinstance(system, LocalFileSystem):
+        return inner
+    host, port = (system.storage_options.get(name) for name in ("host", "port"))  # an HDFS name node
+    return system.unstrip_protocol(f"{host or ''}{f':{port}' if port else ''}{inner.rstrip('/')}")
 
 
 def as_paths(paths: Paths) -> list[PathLike]:
@@ -118,7 +126,7 @@ def reading(path: PathLike) -> Iterator[IO[bytes]]:
     if inner.lower().endswith((".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2")):
         raise PreptensorError(f"{path} is an archive of files; unpack it first")
     try:
-        with system.open(inner, "rb", compression=infer_compression(inner)) as stream:
+        with system.open(inner, "rb", block_size=_READ_AHEAD, compression=infer_compression(inner)) as stream:
             yield stream
     except FileNotFoundError:
         raise PreptensorError(f"{path} does not exist") from None
@@ -153,26 +161,42 @@ def read_lines(path: PathLike) -> list[str]:
 def writing(path: PathLike) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all."""
     system, inner = locate(path)
-    folder = posixpath.dirname(inner)
-    # An object store shows an upload only once it is complete; a disk needs a rename for that.
-    partial = posixpath.join(folder, PARTIAL_PREFIX + uuid.uuid4().hex)
     try:
-        if getattr(system, "async_impl", False):
-            with system.open(inner, "wb", autocommit=False) as stream:
-                yield stream
-            stream.commit()
-        else:
-            system.makedirs(folder, exist_ok=True)
-            try:
-                with system.open(partial, "wb") as stream:
-                    yield stream
-                system.mv(partial, inner)
-            except BaseException:
-                with suppress(OSError):
-                    system.rm_file(partial)
-                raise
+        with (_uploading if system.async_impl else _renaming)(system, inner) as stream:
+            yield stream
     except OSError as error:
         raise PreptensorError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _uploading(system: Any, inner: str) -> Iterator[IO[bytes]]:
+    """An object store shows an upload only once it is committed."""
+    stream = system.open(inner, "wb", autocommit=False)
+    try:
+        yield stream
+        stream.close()
+        stream.commit()
+    except BaseException:
+        with suppress(OSError):
+            stream.discard()
+        stream.closed = True  # or it would try to finish the upload when it is collected
+        raise
+
+
+@contextmanager
+def _renaming(system: Any, inner: str) -> Iterator[IO[bytes]]:
+    partial = posixpath.join(posixpath.dirname(inner), PARTIAL_PREFIX + uuid.uuid4().hex)
+    system.makedirs(posixpath.dirname(inner), exist_ok=True)
+    try:
+        with system.open(partial, "wb") as stream:
+            yield stream
+        if not isinstance(system, LocalFileSystem) and system.exists(inner):
+            system.rm_file(inner)  # HDFS does not rename over a file
+        system.mv(partial, inner)
+    except BaseException:
+        with suppress(OSError):
+            system.rm_file(partial)
+        raise
 
 
 @contextmanager

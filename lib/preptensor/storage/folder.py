@@ -34,6 +34,7 @@ class Folder:
         return {
             posixpath.relpath(name, root): (system.info(name) if info.get("islink") else info)["size"]
             for name, info in sorted(found.items())
+            if not name.endswith("/") and name != root  # a web console makes such objects to stand for folders
         }
 
     def remove(self, name: str) -> None:

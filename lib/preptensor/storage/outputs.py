@@ -2,11 +2,10 @@
 
 import hashlib
 import json
-import os
 import posixpath
 import uuid
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -17,10 +16,10 @@ from preptensor.errors import PreptensorError
 from preptensor.progress import say
 from preptensor.storage import files
 from preptensor.storage.folder import FORMAT_VERSION, MANIFEST, UNFINISHED, Finished, Folder
+from preptensor.storage.locks import LOCK, locked
 
 CHECKPOINT = "_checkpoint.npz"
-_LOCK = ".lock"
-_IGNORED = (_LOCK, ".DS_Store")
+_IGNORED = (LOCK, ".DS_Store")
 
 
 @dataclass(frozen=True)
@@ -67,13 +66,13 @@ def produce(path: files.PathLike, recipe: Recipe, fill: Callable[[Claim], dict[s
     if _is_up_to_date(claim, recipe):
         return Finished(path)
     _leftovers(claim, recipe)  # refuse a stranger's folder before the lock file touches it
-    with _locked(claim):
+    with locked(claim):
         if not _is_up_to_date(claim, recipe):
             _start(claim, recipe)
             try:
                 _finish(claim, recipe, fill(claim))
             except PreptensorError:
-                if set(claim.sizes()) <= {UNFINISHED, _LOCK}:
+                if set(claim.sizes()) <= {UNFINISHED, LOCK}:
                     with suppress(OSError):
                         claim.remove(UNFINISHED)
                 raise
@@ -141,29 +140,3 @@ def _finish(claim: Claim, recipe: Recipe, results: dict[str, Any]) -> None:
         if name in (UNFINISHED, CHECKPOINT) or posixpath.basename(name).startswith(files.PARTIAL_PREFIX):
             with suppress(FileNotFoundError):
                 claim.remove(name)
-
-
-@contextmanager
-def _locked(folder: Folder) -> Iterator[None]:
-    """Keep a second run out of a local folder. The system frees the lock when its holder dies."""
-    if not files.is_local(folder.path):
-        yield
-        return
-    import filelock
-
-    existed = os.path.isdir(folder.path)
-    try:
-        os.makedirs(folder.path, exist_ok=True)
-        lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
-    except filelock.Timeout:
-        raise PreptensorError(f"another run is writing {folder.path}") from None
-    except OSError as error:
-        raise PreptensorError(f"cannot write {folder.path}: {error.strerror}") from None
-    with lock:
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                os.remove(folder / _LOCK)
-                if not existed:
-                    os.rmdir(folder.path)  # succeeds only if the run left nothing

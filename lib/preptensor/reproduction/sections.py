@@ -1,0 +1,173 @@
+"""What the page says. Each section runs the steps that it needs, and judges a claim by what was measured."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from preptensor import plots
+from preptensor.evaluation.comparison import OURS
+from preptensor.evaluation.paraphrase import PAPER_PHRASES, first_answer
+from preptensor.evaluation.similarity import TABLE_1
+from preptensor.reproduction import published
+from preptensor.reproduction.published import SYSTEMS
+from preptensor.reproduction.steps import ATTACHMENT_SETS, SELECTION_TESTS, TREEBANKS, Steps
+from preptensor.text.prepositions import SELECTION
+
+MODELS = (*SYSTEMS, "default")
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[Any]]
+
+
+class Claim(NamedTuple):
+    claim: str
+    held: bool
+    evidence: str
+
+
+Section = Iterator[Any]  # of headings (str), tables, claims and figures
+
+
+def _lead(claim: str, test: dict) -> Claim:
+    held = test["difference"] > 0 and test["p_value"] < 0.05
+    return Claim(claim, held, f"lead {test['difference']:+.3f}, p = {test['p_value']:.3f}")
+
+
+def vectors(steps: Steps) -> Section:
+    yield "Slices and vectors"
+    yield plots.singular_values(steps.counts, [p for p in plots.FIGURE_1 if steps.counts.slice(p).nnz])
+    tenth = steps.counts.singular_values("of", 10)[-1]
+    yield Claim("A slice's singular values fall fast", tenth < 0.25, f'the tenth of "of" is {tenth:.2f} of the first')
+    metrics = {name: steps.similarity(name).metrics for name in MODELS}
+    rows = [
+        [", ".join(pair), *paper, *(metrics[name]["preposition_pairs"][" ".join(pair)] for name in MODELS)]
+        for pair, paper in TABLE_1.items()
+    ]
+    means = {name: metrics[name]["mean_preposition_cosine"] for name in MODELS}
+    rows.append(["mean", *np.mean(list(TABLE_1.values()), axis=0).tolist(), *means.values()])
+    yield Table("Table 1: centred cosines", ["", "paper: word2vec", "paper: glove", "paper: tensor", *MODELS], rows)
+    for name in ("als", "weighted", "default"):
+        if means[name] is not None and means["word2vec"] is not None:
+            evidence = f"mean cosine {means[name]:.2f} against {means['word2vec']:.2f}"
+            yield Claim(
+                f"The tensor ({name}) tells prepositions apart better than word2vec",
+                means[name] < means["word2vec"],
+                evidence,
+            )
+    measures = {"WordSim-353": "wordsim353", "SimLex-999": "simlex999", "analogies": "accuracy"}
+    rows = [[title, *(metrics[name][key] for name in MODELS)] for title, key in measures.items()]
+    yield Table("Word similarity (not in the paper)", ["", *MODELS], rows)
+    yield plots.preposition_map(steps.model("default"), SELECTION)
+
+
+def paraphrases(steps: Steps) -> Section:
+    yield "Phrasal verbs"
+    if all(reports := [steps.paraphrase(name) for name in MODELS]):
+        scores = {name: report.metrics["compositions"] for name, report in zip(MODELS, reports, strict=True)}
+        rows = [
+            [way, *(by.get(way, {}).get("test", {}).get("mrr") for by in scores.values())] for way in scores["default"]
+        ]
+        yield Table("Mean reciprocal rank on WordNet's test half (not in the paper)", ["composition", *MODELS], rows)
+        ours = max(scores["weighted"][way]["test"]["mrr"] for way in ("equation3", "hadamard"))
+        theirs = scores["word2vec"]["addition"]["test"]["mrr"]
+        yield Claim(
+            "The Hadamard product paraphrases better than word2vec's addition",
+            ours > theirs,
+            f"MRR {ours:.3f} against {theirs:.3f}",
+        )
+    ways = [("word2vec", "addition"), ("word2vec", "hadamard"), ("glove", "addition"), ("glove", "hadamard")]
+    ways += [("weighted", "addition"), ("weighted", "equation3"), ("default", None)]  # type: ignore[list-item]
+    models = {name: steps.model(name) for name, _ in ways}
+    rows = [
+        [text, paper, *(first_answer(models[n], text, way) for n, way in ways)] for text, paper in PAPER_PHRASES.items()
+    ]
+    yield Table("Tables 2, 9 and 10", ["", "paper: tensor", *(f"{name} {way or ''}" for name, way in ways)], rows)
+
+
+def _system(metrics: dict, name: str) -> dict:
+    """The paper's system is run on the weighted vectors, and compared with the others."""
+    return metrics["systems"][OURS if name == "weighted" else name]
+
+
+def selection(steps: Steps) -> Section:
+    yield "Preposition selection"
+    if not (paper := steps.selection(paper=True)):
+        return
+    best = steps.selection(paper=False)
+    runs = [{one["test"]: one for one in (r.metrics, *r.metrics["further_tests"])} for r in (paper, best)]
+    for number, (name, path) in enumerate(SELECTION_TESTS.items()):
+        if steps.data / path not in runs[0]:
+            continue
+        theirs, ours = (run[steps.data / path] for run in runs)
+        sizes = [
+            ["the paper", *published.TABLE_3[name]],
+            ["here", ours["prepositions"], ours["errors"] / ours["prepositions"]],
+        ]
+        yield Table(f"Table 3: {name}", ["", "prepositions", "share wrong"], sizes)
+        columns = ["precision", "recall", "f1", "detection_f1", "correction_when_told"]
+        rows = [
+            [f"paper's system, {n}", published.TABLE_4[n][number], *map(_system(theirs, n).get, columns)]
+            for n in SYSTEMS
+        ]
+        rows += [
+            [f"our system, {n}", None, *map(ours["systems"][key].get, columns)]
+            for n, key in [("word2vec",) * 2, ("default", OURS)]
+        ]
+        yield Table(f"Table 4: {name}", ["", "paper's F1", *(c.replace("_", " ") for c in columns)], rows)
+        rows = [[n, f1[number], theirs["systems"][f"without {n}"]["f1"]] for n, f1 in published.TABLE_5.items()]
+        yield Table(f"Table 5: F1 on {name} without a feature", ["", "the paper", "here"], rows)
+        found, claimed = theirs["detection_f1"], published.DETECTION_F1[number]
+        yield Claim(
+            f"Three features detect errors with F1 {claimed} ({name})", found > claimed - 0.05, f"F1 {found:.2f}"
+        )
+        yield _lead(f"The tensor selects better than word2vec ({name})", theirs["systems"]["word2vec"]["paired_test"])
+
+
+def attachment(steps: Steps) -> Section:
+    yield "Prepositional phrase attachment"
+    if paper := steps.attachment("Belinkov", paper=True):
+        metrics = paper.metrics
+        rows = [[name, published.TABLE_7[name], _system(metrics, name)["accuracy"]] for name in SYSTEMS]
+        rows += [[f"weighted, {n}", published.HEADS[n], one["accuracy"]] for n, one in metrics["by_head"].items()]
+        rows += [["test instances (Table 6)", published.TABLE_6_TEST_INSTANCES, metrics["instances"]]]
+        yield Table("Table 7: accuracy of the paper's system", ["", "the paper", "here"], rows)
+        rows = [[n, value, metrics["systems"][f"without {n}"]["accuracy"]] for n, value in published.TABLE_8.items()]
+        yield Table("Table 8: accuracy without a feature", ["", "the paper", "here"], rows)
+        accuracy = metrics["accuracy"]
+        yield Claim(
+            "The paper's system attaches 89% of phrases rightly", metrics["interval"][1] >= 0.89, f"{accuracy:.1%}"
+        )
+        yield _lead("The tensor attaches better than word2vec", metrics["systems"]["word2vec"]["paired_test"])
+    reports = {name: report.metrics for name in ATTACHMENT_SETS if (report := steps.attachment(name, paper=False))}
+    rows = [
+        [name, *(one["accuracy"] for one in m["systems"].values()), m["systems"]["word2vec"]["paired_test"]["p_value"]]
+        for name, m in reports.items()
+    ]
+    header = ["", "default", "with word2vec", "nearest head", "p against word2vec"]
+    yield Table(f"Our system, mean of {steps.seeds} seed(s)", header, rows)
+
+
+def parser(steps: Steps) -> Section:
+    yield "Parsing"
+    columns = ["precision", "recall", "f1", "crossing_brackets", "dependency_accuracy", "attachment_accuracy"]
+    rows = [["Collins 1996, on the full Penn Treebank, which we lack", *map(published.COLLINS.get, columns)]]
+    for treebank in TREEBANKS:
+        for paper in (True, False):
+            if not (gold := steps.parser(treebank, paper, gold_tags=True)):
+                continue
+            name, variants = f"{treebank}, {'1996 model' if paper else 'default'}", dict(gold.metrics["variants"])
+            shown = {
+                "gold tags": variants.pop("without the tensor"),
+                "gold tags and the tensor": gold.metrics,
+            } | variants
+            shown["own tags"] = steps.parser(treebank, paper, gold_tags=False).metrics
+            rows += [[f"{name}, {variant}", *map(metrics.get, columns)] for variant, metrics in shown.items()]
+            yield _lead(f"The tensor helps the parser attach phrases ({name})", gold.metrics["tensor"]["paired_test"])
+    yield Table("All sentences", ["", *(column.replace("_", " ") for column in columns)], rows)
+
+
+SECTIONS = (vectors, paraphrases, selection, attachment, parser)

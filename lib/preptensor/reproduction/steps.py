@@ -1,0 +1,91 @@
+"""Every run behind the page. Each is a finished folder, so a second attempt skips what is done."""
+
+from functools import cached_property
+from typing import Any
+
+import preptensor
+from preptensor.progress import say
+from preptensor.storage.files import PathLike, locate
+from preptensor.storage.folder import Folder
+
+BASELINES = ("word2vec", "glove")
+ATTACHMENT_SETS = {
+    "Belinkov": ("attachment/belinkov/wsj.2-21.txt.dep.pp", "attachment/belinkov/wsj.23.txt.dep.pp"),
+    "RRR": ("attachment/rrr/training", "attachment/rrr/test"),
+}
+SELECTION_TRAINING = "selection/CLC_FCE.txt"
+SELECTION_TESTS = {"CoNLL": "selection/CoNLL.txt", "Stack Exchange": "selection/stackexchange.txt"}
+TREEBANKS = {"wsj-sample": "test", "craft": "dev"}
+
+
+class Steps:
+    """An evaluation whose data is absent returns None, and the page says so."""
+
+    def __init__(self, data: PathLike, output: PathLike, paper: PathLike, seeds: int) -> None:
+        self.data, self.output, self._paper, self.seeds = Folder(data), Folder(output), paper, seeds
+
+    def _has(self, *names: str) -> bool:
+        system, inner = locate(self.data.path)
+        missing = [name for name in names if not system.glob(f"{inner}/{name}*")]
+        if missing:
+            say(f"Leaving out what needs {self.data / missing[0]}, which is not there.")
+        return not missing
+
+    @cached_property
+    def counts(self) -> Any:
+        return preptensor.count(self.data / "corpus", self.output / "counts", prepositions="attachment")
+
+    def model(self, name: str) -> Any:
+        """One of "default", the paper's "als" or "weighted", or a baseline."""
+        folder = self.output / f"models/{name}"
+        if name in BASELINES:
+            return preptensor.train_baseline(self.data / "corpus", folder, self._paper, method=name)
+        if name == "default":
+            return preptensor.decompose(self.counts, folder)
+        return preptensor.decompose(self.counts, folder, self._paper, method=name)
+
+    def _report(self, task: str, name: str, *arguments: Any, **options: Any) -> Any:
+        say(f"== {task}: {name}")
+        return getattr(preptensor, f"evaluate_{task}")(*arguments, self.output / f"reports/{task}-{name}", **options)
+
+    def similarity(self, name: str) -> Any:
+        return self._report("similarity", name, self.model(name))
+
+    def paraphrase(self, name: str) -> Any:
+        if not self._has("wordnet/data.verb"):
+            return None
+        return self._report("paraphrase", name, self.model(name), self.data / "wordnet")
+
+    def _task(self, task: str, name: str, paper: bool, *paths: Any, seeds: int = 1) -> Any:
+        if paper:
+            others = [self.model(other) for other in ("als", *BASELINES)]
+            options: dict[str, Any] = {"config": self._paper, "compare": others, "ablation": True}
+            return self._report(task, f"{name}-paper", self.model("weighted"), *paths, **options)
+        options = {"counts": self.counts, "compare": [self.model("word2vec")], "seeds": seeds}
+        return self._report(task, f"{name}-default", self.model("default"), *paths, **options)
+
+    def attachment(self, name: str, paper: bool) -> Any:
+        if not self._has(*ATTACHMENT_SETS[name]):
+            return None
+        paths = [self.data / path for path in ATTACHMENT_SETS[name]]
+        return self._task("attachment", name.lower(), paper, *paths, seeds=self.seeds)
+
+    def selection(self, paper: bool) -> Any:
+        tests = [self.data / path for path in SELECTION_TESTS.values() if self._has(path)]
+        if not (tests and self._has(SELECTION_TRAINING)):
+            return None
+        return self._task("selection", "fce", paper, self.data / SELECTION_TRAINING, tests)
+
+    def parser(self, treebank: str, paper: bool, gold_tags: bool) -> Any:
+        train, test = (f"treebanks/{treebank}/{part}" for part in ("train", TREEBANKS[treebank]))
+        if not self._has(train, test):
+            return None
+        name = f"{treebank}-{'paper' if paper else 'default'}"
+        folder = self.output / f"parsers/{name}"
+        preptensor.train_parser(self.data / train, folder, self._paper if paper else None)
+        options: dict[str, Any] = {"gold_tags": gold_tags}
+        if gold_tags:
+            options |= {"model": self.model("default"), "ablation": treebank == "wsj-sample"}
+        return self._report(
+            "parser", f"{name}-{'gold' if gold_tags else 'own'}-tags", folder, self.data / test, **options
+        )

@@ -1,0 +1,128 @@
+"""Jobs submitted to a standalone master and two workers, which have neither the checkout nor a home."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+from urllib.request import urlopen
+
+import pandas as pd
+import psutil
+import pytest
+
+import preptensor
+from generated import write_sentences
+from oracles import read_stored
+from processes import ROOT, environment, kill_tree, run, start, wait_for
+
+pytestmark = pytest.mark.cluster
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    import pyspark
+
+    folder, port, page = tmp_path_factory.mktemp("cluster"), free_port(), free_port()
+    # Python reads no .pth file on PYTHONPATH, so this has the dependencies and not the editable install.
+    python = folder / "python"
+    libraries = sysconfig.get_path("purelib")
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="$PYTHONPATH:{libraries}" exec {sys._base_executable} -S "$@"\n')
+    python.chmod(0o755)
+    assert "No module named 'preptensor'" in run(python, "-c", "import numba, preptensor", cwd=folder).stdout
+    settings = environment(
+        HOME="/proc/no-home", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13"
+    )
+    master = f"spark://127.0.0.1:{port}"
+    roles = [["master.Master", "--port", port, "--webui-port", page]]
+    roles += [["worker.Worker", master, "-c", 1, "-m", "1g", "-d", folder / name, "--webui-port", 0] for name in "ab"]
+    daemons = [
+        subprocess.Popen(
+            ["spark-class", f"org.apache.spark.deploy.{role}", "--host", "127.0.0.1", *map(str, options)],
+            env=settings | {"SPARK_MASTER_OPTS": "-Dspark.master.rest.enabled=false"},
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        for role, *options in roles
+    ]
+
+    def has_workers():
+        try:
+            return json.load(urlopen(f"http://127.0.0.1:{page}/json/", timeout=5))["aliveworkers"] == 2
+        except (OSError, ValueError):
+            return False
+
+    try:
+        wait_for(has_workers)
+        submit = ["spark-submit", "--master", master, "--conf", f"spark.pyspark.python={python}"]
+        yield (
+            [*submit, "--conf", f"spark.pyspark.driver.python={sys.executable}", "--conf", "spark.ui.enabled=false"],
+            daemons[1:],
+        )
+    finally:
+        for daemon in daemons:
+            kill_tree(daemon.pid)
+
+
+def test_counts_on_object_storage_equal_local_modes(cluster, corpus, counts, s3, tmp_path):
+    system, bucket = s3
+    system.put_file(corpus, f"{bucket}/corpus/text.txt")
+    # As in cluster mode: the script stands alone, and the package comes as a zip.
+    with zipfile.ZipFile(tmp_path / "preptensor.zip", "w") as archive:
+        for source in (ROOT / "lib").rglob("*.py"):
+            archive.write(source, source.relative_to(ROOT / "lib"))
+    submit = [*cluster[0], "--py-files", tmp_path / "preptensor.zip"]
+    submit += ["--conf", f"spark.executorEnv.AWS_ENDPOINT_URL={os.environ['AWS_ENDPOINT_URL']}"]
+    for job in ("count_triples.py", "decompose.py"):
+        (tmp_path / job).write_bytes((ROOT / "jobs" / job).read_bytes())
+    done = run(
+        *submit,
+        tmp_path / "count_triples.py",
+        "--tokenized",
+        "--input",
+        f"{bucket}/corpus",
+        "--output",
+        f"{bucket}/counts",
+    )
+    assert done.returncode == 0, done.stdout
+    system.get(f"{bucket}/counts", str(tmp_path / "counts"), recursive=True)
+    assert read_stored(tmp_path / "counts") == read_stored(counts.path)
+    done = run(
+        *submit, tmp_path / "decompose.py", "--counts", f"{bucket}/counts", "--output", f"{bucket}/model", "--rank", 12
+    )
+    assert done.returncode == 0, done.stdout
+    assert len(preptensor.Model(f"{bucket}/model").similar("of")) == 4
+
+
+def test_an_executor_dies_during_counting(cluster, sentences, spark, tmp_path):
+    submit, workers = cluster
+    text, output = write_sentences(tmp_path / "text", sentences * 40), tmp_path / "out"
+    job = start(*submit, ROOT / "jobs/count_triples.py", "--tokenized", "--input", text, "--output", output)
+    wait_for(lambda: any(output.glob("contexts/part-*")))  # it holds cached blocks and shuffle files by now
+    for worker in workers:
+        for executor in psutil.Process(worker.pid).children():
+            kill_tree(executor.pid)
+    assert not (output / "manifest.json").exists()
+    assert job.wait(240) == 0, job.stdout.read()
+    local = preptensor.count(text, tmp_path / "local", tokenized=True)
+    assert read_stored(output) == read_stored(local.path)
+    assert len(pd.read_parquet(output / "contexts")) == local.manifest["totals"]["prepositions"]
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/cwd"), reason="needs a path that differs between processes")
+def test_an_output_that_only_the_driver_sees_is_refused(cluster, corpus, tmp_path):
+    done = run(
+        *cluster[0], ROOT / "jobs/count_triples.py", "--input", corpus, "--output", "/proc/self/cwd/out", cwd=tmp_path
+    )
+    assert done.returncode == 1
+    assert "is not the same folder on every machine" in done.stdout.splitlines()[-1]
+    assert not (tmp_path / "out").exists()
