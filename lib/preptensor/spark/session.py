@@ -73,6 +73,8 @@ def _start() -> Any:
         conf.setIfMissing(name, value)
     wants_log = conf.contains("spark.log.level")
     context = SparkContext(conf=conf) if wants_log else _quiet_context(SparkContext._jvm, conf)
+    # It would print a stack trace if the JVM died.
+    setattr(context._accumulatorServer, "handle_error", lambda *_: None)  # noqa: B010
     if is_local:
         context.pythonExec = sys.executable
     return context

@@ -1,0 +1,45 @@
+"""The default evaluations as whole processes, and the corrector on edited text that it has not seen."""
+
+import os
+import sys
+
+from benchmarks.bench import Bench
+from benchmarks.measure import Run, measure, row
+from preptensor.reproduction.steps import ATTACHMENT_SETS, SELECTION_TRAINING
+from preptensor.samples import gensim_sample
+
+_CORRECT = """import sys, time, preptensor
+corrector, data = preptensor.Corrector(sys.argv[1]), open(sys.argv[2], "rb").read()
+corrector.check(data[:999])
+began = time.perf_counter()
+suggestions, prepositions = corrector.check(data)
+print(len(suggestions), prepositions, time.perf_counter() - began)"""
+
+
+def run(bench: Bench) -> None:
+    if not (data := bench.options.data):
+        return row("This needs the evaluation data: give DATA.")
+    counts, model = bench.work / "all-counts", bench.work / "all-model"
+    measure("preptensor", "count", "--input", bench.raw, "--prepositions", "attachment", "--output", counts)
+    measure("preptensor", "decompose", "--counts", counts, "--output", model)
+    sources = ["--model", model, "--counts", counts]
+
+    def show(label: str, timed: Run) -> None:
+        row(label, f"{timed.seconds:.1f} s", f"{timed.gigabytes:.1f} GB")
+
+    train, test = (data / path for path in ATTACHMENT_SETS["Belinkov"])
+    options = [*sources, "--train", train, "--test", test]
+    show("evaluate attachment", bench.time("preptensor", "evaluate", "attachment", *options, repeats=1))
+    options = [*sources, "--train", data / SELECTION_TRAINING]
+    show("train-corrector", bench.time("preptensor", "train-corrector", *options, repeats=1))
+    show("correct an essay", measure("preptensor", "correct", "README.md", "--corrector", bench.output))
+
+    one_core = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    for label, folder in (("trained", bench.output), ("from counts alone", counts)):
+        done = measure(sys.executable, "-c", _CORRECT, folder, gensim_sample("lee_background.cor"), env=one_core)
+        changed, seen, seconds = map(float, done.output.split()[-3:])
+        row(
+            f"{seen:,.0f} prepositions of news, {label}",
+            f"{seen / seconds:,.0f} a second",
+            f"  {changed / seen:.2%} changed",
+        )
