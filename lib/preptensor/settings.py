@@ -119,10 +119,10 @@ def resolve(kind: type[S], config: Any = None, **options: Any) -> S:
 def read_config(path: Any) -> dict[str, dict[str, Any]]:
     import tomllib
 
-    from preptensor.storage.files import read_text
+    from preptensor.storage.files import read_lines
 
     try:
-        tables = tomllib.loads(read_text(path))
+        tables = tomllib.loads("\n".join(read_lines(path)).replace("\u00a0", " "))
     except tomllib.TOMLDecodeError as error:
         raise PreptensorError(f"{path} is not valid TOML: {error}") from None
     sections = {}

@@ -33,7 +33,7 @@ def test_decomposing_needs_no_spark(counts, tmp_path):
 
 
 def test_options_override_the_configuration(counts, tmp_path, capsys):
-    (tmp_path / "my.toml").write_text("\ufeff[decompose]\r\nrank = 3\r\niterations = 9\r\n")
+    (tmp_path / "my.toml").write_text("\ufeff[decompose]\rrank =\u00a03\r\niterations = 9\r\n")
     paths = [
         "--counts",
         counts.path,

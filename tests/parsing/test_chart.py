@@ -86,7 +86,7 @@ def test_the_search_equals_exhaustive_enumeration(method, number):
     for tree in every_tree(model, tags, commas):
         add_steps(tree, steps := [])
         scores.append(derivation_score(scorer, model.grammar.numbered(steps), room))
-    steps, score = search_chart(scorer, model.search._replace(beam=1000, splits=9, margin=1e3, hope=1e3))
+    steps, score = search_chart(scorer, model.search._replace(beam=1000, splits=9, margin=1e3, hope=1e3, bonus=0.0))
     assert len(scores) > 1
     assert score == pytest.approx(max(scores), abs=1e-3)
     assert derivation_score(scorer, steps, room) == pytest.approx(score, abs=1e-3)

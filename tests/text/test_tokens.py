@@ -26,6 +26,7 @@ from preptensor.text.tokens import find_spans
         ("a &lt;b&gt; c&amp;d", "a b c d"),
         ("So do I. They agree", "so do i | they agree"),
         ("Ελλάδα και 日本。次", "ελλάδα και 日本 | 次"),
+        ("an 👨\u200d🎨 artist", "an artist"),
         ("", ""),
     ],
 )

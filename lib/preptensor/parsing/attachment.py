@@ -7,7 +7,7 @@ from preptensor.model.model import Model
 from preptensor.parsing.items import CLASS, PREPOSITION, TENSOR_ROW
 
 # Of the head's PMI with the preposition, and of the fitted triple. Chosen on development data, for each model's units.
-WEIGHTS = {True: (0.5, 0.4), False: (1.0, 0.3)}
+WEIGHTS = {True: (0.4, 0.35), False: (1.0, 0.3)}
 
 
 def check_tensor(model: Model) -> None:

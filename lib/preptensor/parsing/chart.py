@@ -31,6 +31,7 @@ class Search(NamedTuple):
     splits: int  # places tried for cutting a span in two: those whose halves have the best items
     margin: float  # an item is dropped if it is this far below its span's best
     hope: float  # two items are not joined if a rule would have to add more than this to bring them into the beam
+    bonus: float  # what each constituent gains, since training against wrong ones leaves too few
     cost: float  # in training: what each wrong head and each wrong constituent gains
     gold: np.ndarray  # in training: [start, end] has a bit set for each right label
 
@@ -78,8 +79,8 @@ def _offer(items: np.ndarray, beam: _Beam, search: Search) -> _Beam:
 
 
 @inlined
-def _wrong_label(search: Search, start: int, end: int, label: int) -> float:
-    return search.cost if search.cost and not search.gold[start, end] >> label % 63 & 1 else 0.0
+def _label_gain(search: Search, start: int, end: int, label: int) -> float:
+    return search.cost if search.cost and not search.gold[start, end] >> label % 63 & 1 else search.bonus
 
 
 @lean
@@ -124,8 +125,8 @@ def _offer_finished(scorer: Scorer, search: Search, items: np.ndarray, beam: _Be
     new = items[beam.first + search.beam]
     new.open = new.rank = score
     if scorer.learned:
-        wrong = 0.0 if new.kind == LEAF else _wrong_label(search, new.start, new.end, new.label)
-        new.closed = score + scores.closing_score(scorer, new) + wrong
+        gain = 0.0 if new.kind == LEAF else _label_gain(search, new.start, new.end, new.label)
+        new.closed = score + scores.closing_score(scorer, new) + gain
         new.rank = max(new.open, new.closed)
     else:
         new.sibling = -1  # this model does not look at it, so it need not keep items apart
@@ -153,7 +154,7 @@ def _add_unaries(scorer: Scorer, search: Search, items: np.ndarray, beam: _Beam)
             child.closed = child.open + scores.closing_score(scorer, child)
         for rule in range(rules.unary_starts[child.label], rules.unary_starts[child.label + 1]):
             score = child.closed + scores.unary_score(scorer, child, rule)
-            score += _wrong_label(search, child.start, child.end, rules.rows[rule, PARENT])
+            score += _label_gain(search, child.start, child.end, rules.rows[rule, PARENT])
             if score > above.floor:
                 new = items[last + search.beam]
                 grow_item(new, items, (np.int64(UNARY), place, np.int64(-1), np.int64(rule)), rules, scorer.tokens)

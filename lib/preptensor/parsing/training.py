@@ -1,5 +1,6 @@
 """Estimating either model from trees."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from preptensor import progress
 from preptensor.errors import PreptensorError
 from preptensor.learning.parts import Parts
-from preptensor.machine import in_threads
+from preptensor.jit import kernel
+from preptensor.machine import cores
 from preptensor.parsing import items as columns
 from preptensor.parsing.chart import search_chart
 from preptensor.parsing.collins import observed_keys
@@ -15,13 +17,13 @@ from preptensor.parsing.features import WEIGHT_BITS
 from preptensor.parsing.grammar import Grammar, named_steps
 from preptensor.parsing.items import EXTEND, ITEM, PROJECT, UNARY
 from preptensor.parsing.model import ParsingModel
-from preptensor.parsing.scores import derivation_score, fill_items
+from preptensor.parsing.scores import Scorer, derivation_score, fill_items
 from preptensor.parsing.trees import Tree
 from preptensor.settings import TrainParser
 
 # Chosen on development data cut from the training sets.
-_STEP = 0.015
-_BATCH = 8  # sentences that are parsed at once with the same weights, whatever the number of cores
+_STEP = 0.006
+_BATCH = 12  # sentences that are parsed at once with the same weights, whatever the number of cores
 _LONGEST = 40  # longer sentences cost far more to parse than they teach
 _WORDS = 550_000  # passes are as many as make this number of words, within these bounds:
 _PASSES = (2, 10)
@@ -69,15 +71,26 @@ def _mark_gold(example: Example) -> np.ndarray:
     return labels
 
 
+@kernel
+def _update(scorer: Scorer, sums: np.ndarray, share: float, gold: np.ndarray, rival: np.ndarray, score: float) -> None:
+    """If the `rival` derivation has the higher `score`, move the weights toward `gold`, and `sums` by that `share`."""
+    room = np.empty(max(len(gold), len(rival)), ITEM)
+    if np.isinf(score) or score > derivation_score(scorer, gold, room) + 0.5:
+        for weights, size in ((scorer.weights, _STEP), (sums, _STEP * share)):
+            for steps, change in ((gold, size), (rival, -size)):
+                derivation_score(Scorer(*(scorer[:3] + (weights,) + scorer[4:-1] + (change,))), steps, room)  # noqa: RUF005
+
+
 def _learn(model: ParsingModel, examples: list[Example], settings: TrainParser) -> np.ndarray:
     """The averaged perceptron (Collins 2002), where the right tree must win by a margin for each mistake."""
     sizes = np.array([len(example.tokens) - columns.PADDING for example in examples])
     passes = settings.passes or int(np.clip(round(_WORDS / sizes.sum()), *_PASSES))
     random, sums = np.random.default_rng(settings.seed), np.zeros_like(model.weights)
-    search, room = model.search._replace(cost=1.0), np.zeros(4 * _LONGEST, ITEM)
+    searches = [model.search._replace(bonus=0.0, cost=1.0, gold=_mark_gold(example)) for example in examples]
 
-    def rival(number: int) -> tuple[np.ndarray, float]:
-        return search_chart(model.scorer(examples[number].tokens), search._replace(gold=_mark_gold(examples[number])))
+    def rival(number: int) -> tuple:
+        scorer = model.scorer(examples[number].tokens)
+        return scorer, examples[number].steps, *search_chart(scorer, searches[number])
 
     batches = []
     for _ in range(passes):
@@ -85,14 +98,9 @@ def _learn(model: ParsingModel, examples: list[Example], settings: TrainParser) 
         order = np.argsort(sizes + random.uniform(0, 12, len(sizes)))[::-1]
         groups = np.array_split(order, -(-len(order) // _BATCH))
         batches += [groups[number] for number in random.permutation(len(groups))]
-    with progress.bar("Training", len(batches), "batches") as bar:
+    with progress.bar("Training", len(batches), "batches") as bar, ThreadPoolExecutor(cores()) as pool:
         for done, batch in enumerate(batches):
-            for number, (steps, score) in zip(batch, in_threads(rival, batch), strict=True):
-                tokens, gold, _ = examples[number]
-                scorer = model.scorer(tokens)
-                if np.isinf(score) or score > derivation_score(scorer, gold, room) + 0.5:
-                    for weights, size in ((model.weights, _STEP), (sums, _STEP * done / len(batches))):
-                        derivation_score(scorer._replace(weights=weights, change=size), gold, room)
-                        derivation_score(scorer._replace(weights=weights, change=-size), steps, room)
+            for scorer, *derivations in list(pool.map(rival, batch)):
+                _update(scorer, sums, done / len(batches), *derivations)
             bar.update()
     return model.weights - sums

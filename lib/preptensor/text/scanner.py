@@ -51,7 +51,7 @@ def character_classes() -> np.ndarray:
     table = np.array([by_category.get(category, SYMBOL) for category in categories], np.uint8)
     spaces = "".join(filter(str.isspace, map(chr, range(0x3001))))
     special = {SPACE: spaces, NEWLINE: "\n\r", STOP: ".!?…。！？", CLOSER: '"', APOSTROPHE: APOSTROPHES}
-    special |= {HYPHEN: HYPHENS, LOWER: "\u200c\u200d", UNSEEN: INVISIBLE + "\ufe0f"}
+    special |= {HYPHEN: HYPHENS, LOWER: "\u200c", UNSEEN: INVISIBLE + "\ufe0f"}
     for kind, characters in special.items():
         table[[ord(character) for character in characters]] = kind
     return table
