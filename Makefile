@@ -43,7 +43,7 @@ wheel: $(VENV)/.installed
 	cp dist/preptensor-*.whl dist/preptensor.zip
 
 # Build this on the cluster's own system, with the cluster's Python: the environment links to it.
-EXTRAS ?= s3,gcs
+EXTRAS ?= s3,gcs,learn
 dist: wheel
 	rm -rf build/environment dist/environment.tar.gz
 	$(PYTHON) -m venv --without-pip build/environment
@@ -51,7 +51,7 @@ dist: wheel
 	$(BIN)/uv tool run --quiet --with 'setuptools<80' venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
 
 reproduce: setup
-	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --output output/reproduction
+	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --paper conf/paper.toml --output output/reproduction
 
 # The paper's experiment, for owners of the Penn Treebank: make ptb PTB=.../parsed/mrg/wsj
 ptb: setup

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Run, measure
-from preptensor.corpus.formats import Records, read_corpus
+from preptensor.corpus.formats import read_corpus
 from preptensor.counting.counts import Counts
 from preptensor.samples import WIKIPEDIA, gensim_sample
 from preptensor.storage.files import list_inputs, writing
@@ -30,7 +30,7 @@ class Bench:
     def _prepared(self, name: str, convert: Callable[[bytes], bytes]) -> Path:
         if not (path := self.work / name).exists():
             with writing(path) as stream:
-                stream.writelines(map(convert, read_corpus(list_inputs(self.corpus), "text", Records())))
+                stream.writelines(map(convert, read_corpus(list_inputs(self.corpus))))
         return path
 
     @property

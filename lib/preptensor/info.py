@@ -30,8 +30,10 @@ def summary(manifest: dict[str, Any]) -> list[str]:
     if history := manifest.get("history"):
         seconds = sum(step["seconds"] for step in history)
         lines += _section("fitting", {"iterations": len(history)} | history[-1] | {"seconds": seconds})
-    for path, skipped in list(manifest.get("skipped", {}).items())[:_LISTED]:
-        lines.append(f"Skipped {skipped['records']:,} of the records in {path}: {skipped['cause']}")
+    if manifest.get("skipped"):
+        from preptensor.corpus.formats import skipped_lines
+
+        lines += skipped_lines(manifest["skipped"])[:_LISTED]
     return lines
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from preptensor.counting.counts import Counts
 from preptensor.errors import PreptensorError, needs_extra
 from preptensor.model.model import Model
-from preptensor.model.vectors import unit
 
 with needs_extra("plots"):
     from matplotlib import rc_context
@@ -97,9 +96,8 @@ def preposition_map(model: Model, prepositions: Sequence[str] | None = None) -> 
     """Centred cosines, with similar prepositions side by side."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
-    names = [word for word in prepositions or model.prepositions if model.vector(word).any()]
-    vectors = np.array(list(map(model.vector, names)))
-    vectors = unit(vectors - vectors.mean(axis=0))
+    centred = model.centred(prepositions or model.prepositions)
+    names, vectors = list(centred), np.array(list(centred.values()))
     order = leaves_list(linkage(vectors, "average", "cosine", optimal_ordering=True))
     cosines = vectors[order] @ vectors[order].T
     np.fill_diagonal(cosines, np.nan)

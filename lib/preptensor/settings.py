@@ -69,6 +69,13 @@ class Baseline(Words, frozen=True):
     seed: Seed = 0
 
 
+class Paraphrase(Settings, frozen=True):
+    composition: Annotated[
+        Literal["best", "equation3", "hadamard", "addition", "tuned-addition", "contexts"],
+        Meta(description="how the verb and the preposition combine"),
+    ] = "best"
+
+
 class Training(Settings, frozen=True):
     seed: Seed = 0
 
@@ -98,6 +105,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "count": Count,
     "decompose": Decompose,
     "baseline": Baseline,
+    "paraphrase": Paraphrase,
     "train": Training,
     "evaluate": Task,
     "correct": Correct,

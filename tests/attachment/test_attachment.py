@@ -85,7 +85,7 @@ def test_other_vectors_and_the_ablation(language, tmp_path):
 def test_a_saved_attacher_and_the_model_alone(language, tmp_path, capsys):
     preptensor.train_attacher(language / "model", language / "train.rrr", tmp_path, language / "counts")
     for source in (["--attacher", str(tmp_path)], ["--model", str(language / "model")]):
-        for phrase, head in [("on the thinga", "depends"), ("of thingb", "cup")]:
+        for phrase, head in [("on the thinga", "depends"), ("Of thingb.", "cup")]:
             assert main(["attach", phrase, "--heads", "depends", "cup/N", *source]) == 0
             lines = [line.split() for line in capsys.readouterr().out.splitlines()]
             assert lines[0][0] == head

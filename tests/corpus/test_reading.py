@@ -1,12 +1,15 @@
+import bz2
 import json
+from collections import Counter
 from xml.sax.saxutils import escape
 
 import pytest
 
 from preptensor import PreptensorError, sentences
-from preptensor.corpus import chunks
+from preptensor.corpus import chunks, wikipedia
 from preptensor.corpus.formats import Records, plain_text
 from preptensor.corpus.splits import Split, plan_tasks
+from preptensor.samples import WIKIPEDIA, gensim_sample
 from preptensor.storage.files import InputFile
 
 
@@ -83,3 +86,11 @@ def test_tasks_cover_the_input_evenly():
     assert sum(sizes) == sum(file.size for file in inputs[:-1])
     assert max(sizes) < 1.1 * min(sizes)
     assert [split.path for split in plan.oversized] == ["/big.gz"]
+
+
+def test_the_shortcuts_give_what_the_markup_library_gives(monkeypatch):
+    pages = bz2.decompress(gensim_sample(WIKIPEDIA).read_bytes())[:700_000]
+    quick = Counter(wikipedia.article_text(pages, "dump").split())
+    monkeypatch.setattr(wikipedia, "_thinned", lambda markup: markup)
+    plain = Counter(wikipedia.article_text(pages, "dump").split())
+    assert ((quick - plain) + (plain - quick)).total() < plain.total() / 1000

@@ -113,9 +113,11 @@ def test_bad_records_and_overlong_tokens_are_counted(tmp_path):
         ("a.parquet", pd.DataFrame({"text": ["cup of tea"]}).to_parquet()[:-9], "not whole"),
         ("a.gz", gzip.compress(b"cup of tea\n" * 99)[:-9], "a.gz is cut off"),
         ("a.bz2", bz2.compress(b"cup of tea\n" * 99)[:-9], "a.bz2 is cut off"),
+        ("a.xz", b"not xz at all", "cannot read .*a.xz"),
+        ("caf\udce9.txt", b"cup of tea", "is not UTF-8; rename"),
         ("a.xml", b"<mediawiki><page><revision><text>cup of", "a.xml is cut off"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=lambda value: ascii(value) if isinstance(value, str) else "",
 )
 def test_bad_input_is_named_and_leaves_nothing(tmp_path, name, content, cause):
     if content is not None:

@@ -39,6 +39,8 @@ def test_own_hook_runs_before_the_first_sweeps(counts, tmp_path):
     model = preptensor.decompose(counts, tmp_path, hook=hook, rank=4, iterations=5, orthogonalize=3)
     assert calls == [0, 1, 2]
     assert model.factors.weights[-1] == 0
+    with pytest.raises(PreptensorError, match=r"other settings \(hook\)"):
+        preptensor.decompose(counts, tmp_path, hook=hook, rank=4, iterations=5, orthogonalize=3)
 
 
 KILLED = """

@@ -87,3 +87,4 @@ def test_the_stored_model_has_the_recorded_loss(request, name, tmp_path):
     fitted = tensorly.cp_to_tensor(model.to_cp_tensor())[3, 5, model.slices.index("of")]
     assert model.score(model.words[3], "of", model.words[5]) == pytest.approx(fitted, abs=1e-4)
     assert np.array_equal(model.vectors, again.vectors)
+    assert {word for word, _ in model.similar("of", 50)} == {"in", "to", "with", "beneath"}

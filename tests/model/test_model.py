@@ -39,6 +39,8 @@ def test_unknown_words_are_named(real):
         real.join("in", "war")
     with pytest.raises(PreptensorError, match="not a form of a known verb"):
         real.paraphrase("the of")
+    with pytest.raises(UnknownWordError, match="'war' is not a preposition"):
+        real.paraphrase("made war")
     with pytest.raises(PreptensorError, match="a verb and a preposition"):
         real.paraphrase("made")
 

@@ -44,3 +44,8 @@ def test_bad_files(tmp_path, content, cause):
     (tmp_path / "v").write_bytes(content)
     with pytest.raises(PreptensorError, match=cause):
         Model(tmp_path / "v")
+
+
+def test_a_binary_file_whose_first_bytes_look_like_text(tmp_path):
+    (tmp_path / "v").write_bytes(b"1 2\na " + (data := b"7\n\x80?\0\0\x80?"))
+    assert Model(tmp_path / "v").vectors.tobytes() == data

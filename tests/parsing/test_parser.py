@@ -31,8 +31,11 @@ def test_the_planted_treebank_is_learnt(tmp_path, method):
 def test_the_tensor_decides_what_the_treebank_cannot(language, tmp_path, method):
     (tmp_path / "train").write_text("\n".join(planted.treebank_lines(200, 0, heads=("sees", "box"))))
     (tmp_path / "test").write_text("\n".join(planted.treebank_lines(100, 1)))
-    preptensor.train_parser(tmp_path / "train", tmp_path / "parser", method=method)
-    paths = [tmp_path / "parser", tmp_path / "test", tmp_path / "report"]
+    paths = [
+        preptensor.train_parser(tmp_path / "train", tmp_path / "parser", method=method),
+        tmp_path / "test",
+        tmp_path / "report",
+    ]
     metrics = preptensor.evaluate_parser(*paths, model=language / "model", gold_tags=True).metrics
     assert metrics["variants"]["without the tensor"]["attachment_accuracy"] < 0.7
     assert metrics["attachment_accuracy"] > 0.95

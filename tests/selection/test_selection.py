@@ -33,7 +33,8 @@ A 3 4|||Prep|||off|||REQUIRED|||-NONE-|||0
 @pytest.mark.parametrize("content", [INLINE, M2, "\ufeff" + M2.replace("\n", "\r\n")])
 def test_both_formats_give_the_written_text_and_the_errors(tmp_path, content):
     (tmp_path / "data").write_bytes(content.encode())
-    text, gold = read_annotated(tmp_path / "data")
+    text, gold, others = read_annotated(tmp_path / "data")
+    assert others == (2 if content is INLINE else 1)
     words = " ".join(text.words[n] for n in text.indices).split()
     assert " ".join(words) == "went in town by a bus to the way it is café of limits for on me"
     assert (text.written, gold) == (["in", "by", "to", "of", "for", "on"], ["to", "by", "to", "off", "for", "on"])
@@ -81,7 +82,7 @@ def test_features_are_the_same_whatever_the_gold_correction(language, corrector,
     for form in forms:
         seen.append([])
         (tmp_path / "test").write_text(form)
-        text, gold = read_annotated(tmp_path / "test")
+        text, gold, _ = read_annotated(tmp_path / "test")
         best.decide(text)
         paper.decide(text, told=np.ones(len(gold), bool))
     assert len(seen[0]) >= 3

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from preptensor.corpus.formats import skipped_lines
 from preptensor.counting.job import count_files
 from preptensor.decomposition.fitting import History, fit
 from preptensor.decomposition.tensor import build_fibers
 from preptensor.decomposition.weighted import Weighted
+from preptensor.progress import say
 from preptensor.settings import Baseline, Count, Decompose, Settings
 from preptensor.storage.files import InputFile, locate
 from preptensor.storage.outputs import Claim
@@ -19,6 +21,8 @@ def train(sources: list[InputFile], settings: Baseline, claim: Claim) -> tuple[l
         return {name: getattr(settings, name) for name in names}
 
     pairs = count_files(sources, claim / "pairs", (), Count(**shared(Count)))
+    for line in skipped_lines(pairs.manifest["skipped"]):
+        say(line)
     # A pair at distance d counts 1/d.
     matrix: Any = sum(pairs.slice(name).astype(np.float32) / np.float32(name) for name in pairs.slice_names)
     matrix = matrix.tocoo()

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from preptensor.corpus.formats import Records, read_corpus
+from preptensor.corpus.formats import read_corpus
 from preptensor.decomposition.fitting import History, record_step
 from preptensor.errors import PreptensorError, needs_extra
 from preptensor.machine import cores
-from preptensor.progress import say
 from preptensor.settings import Baseline
 from preptensor.storage.files import InputFile
 from preptensor.storage.outputs import Claim
@@ -46,14 +45,12 @@ def train(sources: list[InputFile], settings: Baseline, claim: Claim) -> tuple[l
         seed=settings.seed,
         workers=cores(),
     )
-    progress, records = _Progress(), Records()
+    progress = _Progress()
     # gensim uses every core fully only when it reads a file of tokens itself.
     with tempfile.NamedTemporaryFile(suffix=".txt") as tokens:
-        for text in read_corpus(sources, settings.text_column, records):
+        for text in read_corpus(sources, settings.text_column):
             tokens.write(tokenized_text(text, settings.tokenized))
         tokens.flush()
-        if records.skipped:
-            say(f"Skipped {records.skipped.total():,} bad records.")
         model.build_vocab(corpus_file=tokens.name)
         if not len(model.wv):
             raise PreptensorError(f"no word occurs {settings.min_count} times; lower --min-count or add text")

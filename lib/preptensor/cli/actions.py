@@ -9,7 +9,7 @@ from typing import Any
 import preptensor
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
-from preptensor.settings import Correct, Reading, resolve
+from preptensor.settings import Correct, Paraphrase, Reading, resolve
 
 DEMO_FOLDER = "output/demo"
 MAX_TEXT_BYTES = 256 << 20
@@ -104,7 +104,8 @@ def join(model: str | None, head: str, child: str, top: int) -> None:
     print_ranking(open_model(model).join(head, child, top))
 
 
-def paraphrase(model: str | None, phrase: list[str], top: int, composition: str | None) -> None:
+def paraphrase(model: str | None, phrase: list[str], top: int, **options: Any) -> None:
+    composition = resolve(Paraphrase, **options).composition
     print_ranking(open_model(model).paraphrase(" ".join(phrase), top, composition))
 
 
@@ -113,6 +114,8 @@ def correct(
 ) -> None:
     from preptensor.selection.writers import WRITERS
 
+    if corrector and counts:
+        raise PreptensorError("give --corrector or --counts, not both")
     settings, data = resolve(Correct, **options), _read(file)
     loaded = preptensor.Corrector(_given_or_usual(corrector or counts, "corrector", "counts"))
     suggestions, prepositions = loaded.check(data, settings.confidence)
@@ -131,7 +134,7 @@ def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str
             print(f"{head} <- {preposition} {child}")
         if not found:
             say("No prepositional phrase was found.")
-    elif len(words := text.split()) < 2:
+    elif len(words := [word for sentence in preptensor.sentences(text) for word in sentence]) < 2:
         raise PreptensorError('give a phrase and its heads: attach "with his telescope" --heads saw elephant')
     elif attacher:
         print_ranking(preptensor.Attacher(attacher).attach(heads, words[0], words[-1]))
@@ -140,14 +143,14 @@ def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str
 
 
 def _open_parser(parser: str | None, model: str | None) -> Any:
-    return preptensor.Parser(_given_or_usual(parser, "parser", None), model or os.environ.get("PREPTENSOR_MODEL"))
+    return preptensor.Parser(_given_or_usual(parser, "parser", None), model)
 
 
 def parse(
     parser: str | None, inputs: list[str] | None, output: str | None, model: str | None, format: str, **options: Any
 ) -> None:
     """On Spark into a folder; or without --output, here and to standard output."""
-    from preptensor.corpus.formats import Records, read_corpus
+    from preptensor.corpus.formats import read_corpus
     from preptensor.corpus.splits import corpus_files
     from preptensor.parsing.dependencies import to_conllu
 
@@ -155,13 +158,11 @@ def parse(
         raise PreptensorError("--output needs --input")
     if output:
         paths = {"parser": _given_or_usual(parser, "parser", None), "inputs": inputs, "output": output}
-        return job("parse_corpus")(**paths, model=model or os.environ.get("PREPTENSOR_MODEL"), **options)
-    settings, loaded, records = resolve(Reading, **options), _open_parser(parser, model), Records()
-    for text in read_corpus(corpus_files(inputs), settings.text_column, records) if inputs else [_read("-")]:
+        return job("parse_corpus")(**paths, model=model, **options)
+    settings, loaded = resolve(Reading, **options), _open_parser(parser, model)
+    for text in read_corpus(corpus_files(inputs), settings.text_column) if inputs else [_read("-")]:
         for tree in loaded.iterate(text.decode(), settings.tokenized):
             _write((to_conllu(tree) if format == "conllu" else f"{tree}\n").encode(), None)
-    if records.skipped:
-        say(f"Skipped {records.skipped.total():,} bad records.")
 
 
 def dependencies(treebank: list[str], output: str | None) -> None:

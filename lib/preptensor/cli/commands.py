@@ -82,8 +82,8 @@ COMMANDS = [
             ("phrase", {"nargs": "+"}),
             _QUERIED,
             _TOP,
-            _optional("--composition", "NAME", "equation3, hadamard, addition, tuned-addition or contexts"),
         ],
+        settings.Paraphrase,
     ),
     Command(
         "evaluate similarity", "Table 1, word similarity and analogies", job("evaluate_similarity"), [_MODEL, _REPORT]
@@ -162,7 +162,7 @@ COMMANDS = [
             _PARSER,
             _optional("--heads", "WORD", "the candidates in order; saw/V and saw/N say which", nargs="+"),
             _optional("--attacher", "DIR", "the output of train-attacher; without one, the model alone ranks"),
-            _QUERIED,
+            _optional("--model", "MODEL", "the output of decompose; with --heads, the default is as for `similar`"),
         ],
     ),
     Command(
@@ -211,7 +211,7 @@ COMMANDS = [
         [
             _required("--data", "DATA", "the folder with corpus/ and the evaluation data"),
             _output("DIR"),
-            _optional("--paper", "FILE", "the papers' settings (default: %(default)s)", default="conf/paper.toml"),
+            _required("--paper", "FILE", "the papers' settings, such as conf/paper.toml"),
             _optional("--seeds", "N", "for our attachment system (default: %(default)s)", type=int, default=5),
         ],
     ),

@@ -129,7 +129,7 @@ def _parquet_text(stream: IO[bytes], split: Split, column: str, chunk_bytes: int
             if group.num_rows and (inside or files.is_compressed(split.path)):
                 rows = min(1 << 16, max(1, group.num_rows * chunk_bytes // max(1, group.total_byte_size)))
                 for batch in stored.iter_batches(rows, [number], [column], use_threads=False):
-                    yield row, b"\n".join(batch[0].cast(pa.large_binary()).drop_null().to_pylist())
+                    yield row, b"\n".join(batch[0].cast(pa.large_binary()).drop_null().to_pylist()).replace(b"\0", b" ")
                     row += len(batch)
     except pa.ArrowException as error:
         raise PreptensorError(f"{split.path} is not whole, readable Parquet: {error}") from None

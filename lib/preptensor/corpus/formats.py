@@ -10,6 +10,7 @@ import msgspec
 from preptensor.corpus.chunks import Chunk, Format, read_chunks
 from preptensor.corpus.splits import Split
 from preptensor.errors import PreptensorError
+from preptensor.progress import say
 from preptensor.storage.files import InputFile, decode
 
 _DOCUMENT_TAG = re.compile(rb"\n(?:<doc [^\n]*|</doc>)")
@@ -39,6 +40,10 @@ class Records:
                 raise PreptensorError(f"{path}: {self.causes[path]}")
 
 
+def skipped_lines(report: dict[str, dict]) -> list[str]:
+    return [f"Skipped {bad['records']:,} of the records in {path}: {bad['cause']}" for path, bad in report.items()]
+
+
 def plain_text(chunk: Chunk, text_column: str, records: Records) -> bytes:
     """Valid UTF-8 in which a line break ends a paragraph."""
     decode(chunk.data, chunk.path, "utf-8")
@@ -53,12 +58,15 @@ def plain_text(chunk: Chunk, text_column: str, records: Records) -> bytes:
     return chunk.data
 
 
-def read_corpus(sources: list[InputFile], text_column: str, records: Records) -> Iterator[bytes]:
-    """All the text, in this one process."""
+def read_corpus(sources: list[InputFile], text_column: str = "text") -> Iterator[bytes]:
+    """All the text, in this one process. Skipped records are reported at the end."""
+    records = Records()
     for source in sources:
         for chunk in read_chunks(Split(source.path, 0, source.size), text_column):
             yield plain_text(chunk, text_column, records)
     records.check()
+    for line in skipped_lines(records.report()):
+        say(line)
 
 
 def _json_text(chunk: Chunk, column: str, records: Records) -> bytes:

@@ -13,6 +13,9 @@ from preptensor.errors import PreptensorError
 _NOT_PROSE = {"ref", "references", "table", "gallery", "math", "chem", "timeline", "imagemap", "score"}
 _NOT_PROSE |= {"source", "syntaxhighlight", "pre", "graph", "hiero", "templatestyles"}
 _NOT_ARTICLE = re.compile(r"\s*((?i:file|image|media|category)|[a-z]{2,3}(-[a-z]+)*|simple)\s*:")
+_INNER_TEMPLATE = re.compile(r"\{\{(?<!\{\{\{)[^{}<]*+\}\}")
+_SIMPLE_REFERENCE = re.compile(r"<ref\b[^<>]*+(?:(?<=/)>|>[^<]*+</ref>)")
+_SIMPLE_LINK = re.compile(r"\[\[(?:[^\[\]{}<|:\n]*+\|)?([^\[\]{}<|:\n]++)\]\]")
 _LEFT_OVER = re.compile(r"'{2,}|__[A-Z]+__")  # bold and italic marks, and switches such as __TOC__
 
 
@@ -31,8 +34,13 @@ def article_text(pages: bytes, path: str) -> str:
         if page.findtext("ns", "0") == "0" and page.find("redirect") is None
     )
     # Unbalanced quote marks are common, and would make the parser give up on the markup around them.
-    parsed = (mwparserfromhell.parse(markup, skip_style_tags=True) for markup in articles)
+    parsed = (mwparserfromhell.parse(_thinned(markup), skip_style_tags=True) for markup in articles)
     return "\n".join(_LEFT_OVER.sub("", "".join(_prose(code))) for code in parsed)
+
+
+def _thinned(markup: str) -> str:
+    """Resolves the simplest references, templates and links. The parser's time goes into an object for each."""
+    return _SIMPLE_LINK.sub(r"\1", _SIMPLE_REFERENCE.sub("", _INNER_TEMPLATE.sub("", markup)))
 
 
 def _prose(code: Wikicode) -> Iterator[str]:

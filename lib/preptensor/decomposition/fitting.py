@@ -60,7 +60,7 @@ def record_step(history: History, name: str, steps: int, measure: str, value: fl
 def _save(claim: Claim, state: State, history: History) -> None:
     claim.check()
     with files.writing(claim / CHECKPOINT) as stream:
-        np.savez(stream, allow_pickle=False, history=json.dumps(history), **state)
+        np.savez(stream, history=json.dumps(history), **state)  # type: ignore[arg-type]
 
 
 def _resume(claim: Claim) -> tuple[State, History] | None:

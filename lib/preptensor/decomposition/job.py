@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import msgspec
 from threadpoolctl import threadpool_limits
@@ -36,9 +37,12 @@ def decompose(
     """
     settings = resolve(Decompose, config, **options)
     if settings.method == "weighted":
+        if options.get("values") == "association" or hook is not orthogonalize:
+            raise PreptensorError("--values association and hooks are for --method als")
         settings = msgspec.structs.replace(settings, values="log")
     source = as_counts(counts)
-    described = msgspec.structs.asdict(settings) | {"hook": getattr(hook, "__qualname__", type(hook).__name__)}
+    # Nothing tells whether a user's hook is the one that ran before, so its runs are never taken as equal.
+    described = msgspec.structs.asdict(settings) | {"hook": "orthogonalize" if hook is orthogonalize else uuid4().hex}
     recipe = Recipe("model", MODEL_FILES, described, {"counts": source.identity()})
     with threadpool_limits(1, "blas"):
         produce(output, recipe, partial(_fill, source, settings, hook))
@@ -60,7 +64,7 @@ def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict
         values.take_log(tensor) if settings.values == "log" else values.take_association(tensor, totals)
         method = Als(tensor, settings, hook)
     state, history = fit(method, settings.iterations, claim)
-    factors = method.factors(state)
+    factors = method.factors(state).without_unseen(totals)
     del method, state
 
     verbs = Verbs(verb_table(counts.words), counts.words, counts.prepositions)
@@ -89,6 +93,8 @@ def _check_memory(counts: Counts, settings: Decompose) -> None:
             raise PreptensorError(f"no triple occurs {least} times; lower --min-triple-count")
     entries *= 1 if counts.ordered else 2
     tensor = entries * _BYTES_PER_ENTRY[settings.method, counts.ordered] + 8 * words * slices
+    if settings.method == "weighted":  # a fiber is cut into at least one piece for each core
+        tensor += entries * min(machine.cores() // 3, 22)
     factors = 4 * _FACTOR_COPIES * words * padded(settings.rank) + 100 * settings.rank**2
     available = machine.available_memory()
     if tensor + factors > available:

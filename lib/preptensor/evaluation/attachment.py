@@ -13,7 +13,7 @@ from preptensor.attachment.data import Candidates, Instance, data_files, read_in
 from preptensor.counting.counts import Counts
 from preptensor.evaluation.comparison import OURS, Variant, compare, identities, run_variants, span, variants
 from preptensor.evaluation.report import Findings, Report, table, write_report
-from preptensor.evaluation.statistics import interval, ratio
+from preptensor.evaluation.statistics import interval, share
 from preptensor.learning.sources import Sources
 from preptensor.model.model import Model
 from preptensor.settings import Task, resolve
@@ -40,10 +40,6 @@ def evaluate_attachment(
     )
 
 
-def _accuracy(sums: np.ndarray) -> np.ndarray:
-    return ratio(sums[..., 0], sums[..., 1])
-
-
 def _findings(training: list[Instance], test: list[Instance], found: dict[str, Variant], settings: Task) -> Findings:
     candidates, gold = Candidates(test), np.array([instance.label for instance in test])
     prepare = lru_cache(1)(attacher.prepare)
@@ -63,11 +59,11 @@ def _findings(training: list[Instance], test: list[Instance], found: dict[str, V
     is_verb = np.array([instance.are_verbs[instance.label] for instance in test])
     parts = {"all": outcomes[OURS], "verb heads": outcomes[OURS][is_verb], "noun heads": outcomes[OURS][~is_verb]}
     by_head: dict[str, dict[str, Any]] = {
-        name: {"instances": len(part), "accuracy": float(part[:, 0].mean()), "interval": interval(part, _accuracy)}
+        name: {"instances": len(part), "accuracy": float(part[:, 0].mean()), "interval": interval(part, share)}
         for name, part in parts.items()
         if len(part)
     }
-    systems, side_by_side = compare(outcomes, _accuracy, "accuracy")
+    systems, side_by_side = compare(outcomes, share, "accuracy")
 
     model = found[OURS].sources.model
     words = [word for instance in test for word in (*instance.heads, instance.child)]

@@ -12,7 +12,7 @@ from preptensor.learning.sources import Sources
 from preptensor.model.model import Model, as_model
 from preptensor.progress import say
 from preptensor.settings import Task
-from preptensor.storage.files import PathLike
+from preptensor.storage.files import PathLike, as_paths
 
 OURS = "this model"
 
@@ -28,7 +28,7 @@ def variants(
     if settings.ablation and settings.system != "paper":
         raise PreptensorError("--ablation is for the paper's system; add --system paper")
     found = {OURS: Variant(sources)}
-    for model in map(as_model, others or ()):
+    for model in map(as_model, as_paths(others or ())):
         name = model.manifest.get("settings", {}).get("method")
         found[name if name and name not in found else model.path] = Variant(sources._replace(model=model))
     return found | {f"without {name}": Variant(sources, name) for name in features if settings.ablation}

@@ -77,7 +77,7 @@ def known_items(model: Model, phrasal_verbs: dict[tuple[str, str], set[str]]) ->
     halves: dict[str, list[Item]] = {"development": [], "test": []}
     for (verb, preposition), synonyms in phrasal_verbs.items():
         answers = [numbers[word] for word in synonyms if word in numbers and word in model]
-        if answers and verb in numbers and verb in model and preposition in model:
+        if answers and verb in numbers and verb in model and preposition in model and verb not in model.prepositions:
             phrase = Phrase(model.words.index(verb), [numbers[verb]], "VB", preposition)
             halves["development" if is_development(verb) else "test"].append((phrase, answers))
     return halves
@@ -93,7 +93,7 @@ def _measures(ranks: np.ndarray) -> dict[str, Any]:
     return {"mrr": float(np.mean(1 / ranks)), "hits_at_10": float(np.mean(ranks <= 10))}
 
 
-def first_answer(model: Model, phrase: str, composition: str | None) -> str | None:
+def first_answer(model: Model, phrase: str, composition: str) -> str | None:
     try:
         return next((word for word, _ in model.paraphrase(phrase, 1, composition)), None)
     except UnknownWordError:

@@ -7,7 +7,7 @@ import numpy as np
 from preptensor.errors import PreptensorError
 from preptensor.evaluation.brackets import agreement, parseval
 from preptensor.evaluation.report import Findings, Report, table, write_report
-from preptensor.evaluation.statistics import interval, paired_test, ratio
+from preptensor.evaluation.statistics import interval, paired_test, share
 from preptensor.machine import in_threads
 from preptensor.model.model import Model, as_model
 from preptensor.parsing.dependencies import prepositional_phrases, to_dependencies
@@ -86,18 +86,14 @@ def score_parser(parser: Parser, trees: list[Tree], gold_tags: bool) -> Scored:
         ]
     agreements, counts = list(map(agreement, trees, parses)), np.array(phrases, float)
     metrics: dict[str, Any] = parseval(agreements) | {
-        "f1_interval": interval(np.array([(2 * a.matched, a.gold + a.test) for a in agreements]), _share),
+        "f1_interval": interval(np.array([(2 * a.matched, a.gold + a.test) for a in agreements]), share),
         "up_to_40_words": parseval([one for one in agreements if one.length <= _SHORT]),
         "dependency_accuracy": sum(heads) / max(1, len(heads)),
-        "attachment_accuracy": float(_share(counts.sum(axis=0))),
+        "attachment_accuracy": float(share(counts.sum(axis=0))),
         "prepositional_phrases": int(counts[:, 1].sum()),
         "partial_parses": sum(tree.label == PARTIAL for tree in parses),
     }
     return Scored(metrics, counts, errors)
-
-
-def _share(sums: np.ndarray) -> np.ndarray:
-    return ratio(sums[..., 0], sums[..., 1])
 
 
 def _findings(scored: dict[str, Scored], gold_tags: bool) -> Findings:
@@ -110,7 +106,7 @@ def _findings(scored: dict[str, Scored], gold_tags: bool) -> Findings:
     )
     tables = [table(title, ["", *_COLUMNS.values()], [[name, *map(one.get, _COLUMNS)] for name, one in shown.items()])]
     if plain := scored.get(_NO_TENSOR):
-        test = paired_test(ours.phrases, plain.phrases, _share)
+        test = paired_test(ours.phrases, plain.phrases, share)
         reduction = (len(plain.errors) - len(ours.errors)) / max(1, len(plain.errors))
         metrics["tensor"] = {"error_reduction": reduction, "paired_test": test}
         tables.append(

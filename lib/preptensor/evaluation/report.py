@@ -48,7 +48,7 @@ def write_report(
         claim.write_text(TEXT, "\n\n".join(findings.tables) + "\n")
         if findings.errors is not None:
             claim.write_text(ERRORS, "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in findings.errors))
-        return {}
+        return {"totals": {name: value for name, value in findings.metrics.items() if isinstance(value, int | float)}}
 
     produce(output, Recipe("report", (METRICS, TEXT, ERRORS, *names), settings, inputs), fill)
     return Report(output)

@@ -17,7 +17,7 @@ from preptensor.model.model import Model
 from preptensor.selection import paper, ranker
 from preptensor.selection.confusion import confusion_table
 from preptensor.selection.data import Annotated, read_annotated
-from preptensor.selection.decisions import Choices, Decisions
+from preptensor.selection.decisions import Choices, Decisions, choosable
 from preptensor.settings import Correct, Task, resolve
 from preptensor.storage.files import PathLike, Paths, as_paths, described, list_inputs
 from preptensor.text.prepositions import SELECTION
@@ -62,7 +62,9 @@ def outcomes_of(test: Annotated, decisions: Decisions) -> np.ndarray:
 
 
 def _findings(train: PathLike, paths: list[str], found: dict[str, Variant], settings: Task) -> Findings:
-    training, tests = read_annotated(train), list(map(read_annotated, paths))
+    own = choosable(found[OURS].sources.model.prepositions)
+    prepositions = tuple(sorted({*SELECTION, *own}))  # so that one which the model lacks is still scored
+    training, *tests = (read_annotated(path, prepositions) for path in (train, *paths))
 
     def run(variant: Variant, seed: int) -> list[tuple[Decisions, Decisions | None]]:
         if settings.system == "paper":
@@ -85,7 +87,7 @@ def _findings(train: PathLike, paths: list[str], found: dict[str, Variant], sett
 
 def _confusion_alone(training: Annotated, test: Annotated) -> Decisions:
     """Changes every preposition to its commonest correction."""
-    choices = Choices(SELECTION)
+    choices = Choices(sorted({*SELECTION, *test.text.written, *training.text.written, *training.gold}))
     confusion = confusion_table(*choices.examples(training)[1:], len(choices)) * (1 - np.eye(len(choices)))
     rows = confusion[choices.numbers(test.text.written)]
     return choices.decisions(test.text, rows.argmax(axis=1), rows.max(axis=1), np.ones(len(rows), bool))
@@ -105,6 +107,7 @@ def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, 
         "test": path,
         "prepositions": len(test.gold),
         "errors": int(outcomes[OURS][:, ERROR].sum()),
+        "other_edits": test.other_edits,
         "intervals": {name: interval(outcomes[OURS], measure) for name, measure in MEASURES.items()},
         "systems": systems,
         "unknown_words": test.text.unknown_share(Tokens.of(model)),
@@ -117,6 +120,7 @@ def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, 
     title = f"{path}: {metrics['prepositions']:,} prepositions, {metrics['errors']:,} of them wrong"
     notes = f"Unknown to the model: {metrics['unknown_words']:.1%} of tokens"
     notes += "".join(f"; {word!r} {count} time(s), left as written" for word, count in lacking.items())
+    notes += f". Edits of a preposition into something else, which count as no error: {test.other_edits:,}"
     tables = [table(title, ["measure", "value", "95% interval"], rows), side_by_side, notes]
     return Findings(metrics, tables, _errors(path, test, decisions))
 

@@ -57,10 +57,8 @@ def _findings(model: Model) -> Findings:
 
 
 def _centred_cosines(model: Model) -> dict[tuple[str, str], float | None]:
-    known = [word for word in SELECTION if word in model.words and model.vector(word).any()]
-    vectors = np.array([model.vector(word) for word in known])
-    centred = dict(zip(known, unit(vectors - vectors.mean(axis=0)), strict=True)) if known else {}
-    return {(a, b): float(centred[a] @ centred[b]) if a in known and b in known else None for a, b in TABLE_1}
+    centred = model.centred(SELECTION)  # the same 49 for every model, so that models compare
+    return {(a, b): float(centred[a] @ centred[b]) if a in centred and b in centred else None for a, b in TABLE_1}
 
 
 def _correlation(model: Model, file: str) -> tuple[Any, int, int]:

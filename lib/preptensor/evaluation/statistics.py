@@ -14,6 +14,11 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below > 0, below, 1)
 
 
+def share(sums: np.ndarray) -> np.ndarray:
+    """The measure for outcomes of the form (right, all)."""
+    return ratio(sums[..., 0], sums[..., 1])
+
+
 def _resampled_sums(outcomes: np.ndarray) -> np.ndarray:
     # Few distinct rows occur, so drawing how often each is taken is the same as drawing instances.
     rows, counts = np.unique(outcomes, axis=0, return_counts=True)

@@ -24,6 +24,14 @@ class Factors(NamedTuple):
             values += 0 if bias is None else bias[index]
         return values
 
+    def without_unseen(self, totals: np.ndarray) -> "Factors":
+        """Zero, in place, the rows of words and slices with no entries, which a weighted fit leaves at its start."""
+        seen = (totals[0].any(axis=1), totals[-1].any(axis=1), totals[0].any(axis=0))
+        for array, rows in zip((*self[:3], *self[4:]), seen * 2, strict=True):
+            if array is not None:
+                array[~rows] = 0
+        return self
+
     def as_cp(self) -> tuple[np.ndarray, list[np.ndarray]]:
         weights, factors = np.array(self.weights), [np.array(factor) for factor in self[:3]]
         for mode, bias in enumerate(self[4:]):

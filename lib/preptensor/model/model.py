@@ -1,5 +1,6 @@
 """Reading and querying a MODEL, without Spark."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
 from preptensor.model.store import SLICE_TOTALS, VECTORS, VOCABULARY, read_factors
-from preptensor.model.vectors import best, cosines, triple_similarity
+from preptensor.model.vectors import best, cosines, triple_similarity, unit
 from preptensor.storage.files import PathLike, list_inputs, locate
 from preptensor.storage.folder import Finished
 from preptensor.text.prepositions import ATTACHMENT, EXTRA_SLICE
@@ -56,6 +57,9 @@ class Model:
     def __repr__(self) -> str:
         return f"Model({self.path!r}, words={len(self.words)}, dimensions={self.vectors.shape[1]})"
 
+    def __fspath__(self) -> str:
+        return self.path
+
     def __contains__(self, word: str) -> bool:
         return word in self.words
 
@@ -72,15 +76,20 @@ class Model:
         if not self.vectors[index].any():
             raise PreptensorError(f"{word!r} has no vector: it never occurs with other words in the corpus")
         if index in ids:
-            ids = ids[self.vectors[ids].any(axis=1)]
-            centre = self.vectors[ids].mean(axis=0)
+            centred = self.centred(self.prepositions)
             scores = np.full(len(self.words), -np.inf)
-            scores[ids] = cosines(self.vectors[ids] - centre, self.vectors[index] - centre)
+            scores[list(map(self.words.index, centred))] = np.array(list(centred.values())) @ centred[self.words[index]]
         else:
             scores = cosines(self.vectors, self.vectors[index])
             scores[ids] = -np.inf
         scores[index] = -np.inf
         return [(self.words[i], float(scores[i])) for i in best(scores, n)]
+
+    def centred(self, prepositions: Iterable[str]) -> dict[str, np.ndarray]:
+        """Those that have a vector, less their mean and at length 1."""
+        known = {word: self.vector(word) for word in prepositions if word in self and self.vector(word).any()}
+        centre = sum(known.values()) / max(1, len(known))
+        return {word: unit(vector - centre) for word, vector in known.items()}
 
     def score(self, head: str, preposition: str, child: str) -> float:
         """How well the three go together, as an estimate of the logarithm of their count.
@@ -149,7 +158,7 @@ class Model:
 
         return Paraphraser(self)
 
-    def paraphrase(self, phrase: str, n: int = 5, composition: str | None = None) -> Ranking:
+    def paraphrase(self, phrase: str, n: int = 5, composition: str = "best") -> Ranking:
         """One-word verbs for a phrasal verb such as "made from", in the phrase's tense."""
         return self.paraphraser.paraphrase(phrase, n, composition)
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from preptensor.errors import PreptensorError
+from preptensor.errors import PreptensorError, UnknownWordError
 from preptensor.model.store import read_phrases, read_verbs
 from preptensor.model.vectors import best, unit
 from preptensor.model.verbs import Verbs, verb_table
+from preptensor.text.prepositions import ATTACHMENT
 
 if TYPE_CHECKING:
     from preptensor.model.model import Model
@@ -63,11 +64,17 @@ class Paraphraser:
         scores[verbs.form_lemmas[np.isin(verbs.form_ids, own_forms)]] = -np.inf
         return scores
 
-    def paraphrase(self, text: str, n: int, composition: str | None) -> list[tuple[str, float]]:
-        name = composition or list(self.compositions)[-1]
+    def paraphrase(self, text: str, n: int, composition: str) -> list[tuple[str, float]]:
+        phrase, model = self.parse(text), self._model
+        if phrase.preposition not in (*model.prepositions, *ATTACHMENT):
+            raise UnknownWordError(f"{phrase.preposition!r} is not a preposition")
+        has_slice = phrase.preposition in model.prepositions
+        usual = list(self.compositions)[-1] if has_slice else "tuned-addition"
+        name = usual if composition == "best" else composition
+        if model.factors and not has_slice and "addition" not in name:
+            raise UnknownWordError(f"{phrase.preposition!r} has no slice; count with --prepositions attachment")
         if name not in self.compositions:
             raise PreptensorError(f"this model's compositions are {', '.join(self.compositions)}; not {name!r}")
-        phrase = self.parse(text)
         scores = self.scores(phrase, self.compositions[name])
         return [(self.verbs.table[phrase.tag][verb][0], float(scores[verb])) for verb in best(scores, n)]
 

@@ -13,7 +13,9 @@ def read_vectors(path: files.PathLike) -> tuple[list[str], np.ndarray]:
     with files.reading(path) as stream:
         data = stream.read().removeprefix(codecs.BOM_UTF8)
     header = re.match(rb"\s*(\d+)[ \t]+(\d+)[ \t]*(\r\n|\r|\n)", data)  # GloVe's format has none
-    if header and not re.compile(rb"\s*\S+([ \t]+[-+.\w]+)+[ \t]*($|\r|\n)").match(data, header.end()):
+    if header and not re.compile(rb"\s*\S+([ \t]+[-+.\w]+){%d}(\s|$)" % min(int(header[2]), 1 << 16)).match(
+        data, header.end()
+    ):
         words, vectors = _binary(data, header.end(), int(header[1]), int(header[2]), path)
     else:
         lines = data.splitlines()

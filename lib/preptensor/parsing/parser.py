@@ -41,11 +41,14 @@ class Parser:
     def __init__(self, source: PathLike | Parts, model: Model | PathLike | None = None) -> None:
         if not isinstance(source, dict):
             folder = Finished(source, "parser")
-            source, self.manifest = read_parts(folder), folder.manifest
+            source, self.manifest, self._path = read_parts(folder), folder.manifest, folder.path
         self.parts, self._model, self._tagger = source, ParsingModel(source), Tagger(source["tagger"])
         self._tensor = None if model is None else as_model(model)
         if self._tensor:
             check_tensor(self._tensor)
+
+    def __fspath__(self) -> str:
+        return self._path
 
     def sentences(self, text: str, tokenized: bool = False) -> Iterator[list[str]]:
         """Tokens with their case and punctuation, split at hyphens if the treebank's are."""

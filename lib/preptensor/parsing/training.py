@@ -7,8 +7,8 @@ import numpy as np
 
 from preptensor import progress
 from preptensor.errors import PreptensorError
-from preptensor.learning.parts import Parts
 from preptensor.jit import kernel
+from preptensor.learning.parts import Parts
 from preptensor.machine import cores
 from preptensor.parsing import items as columns
 from preptensor.parsing.chart import search_chart

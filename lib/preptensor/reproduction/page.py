@@ -17,7 +17,7 @@ th, td { padding: .15rem .7rem; border-bottom: 1px solid #ddd; text-align: left;
 img { max-width: 100%; width: 44rem }"""
 
 
-def reproduce(data: PathLike, output: PathLike, paper: PathLike = "conf/paper.toml", seeds: int = 5) -> str:
+def reproduce(data: PathLike, output: PathLike, paper: PathLike, seeds: int = 5) -> str:
     """Run whatever is not finished yet, and write `output`/report.html. Returns its path."""
     steps = Steps(data, output, paper, seeds)
     parts = [part for section in SECTIONS for part in section(steps)]

@@ -80,12 +80,12 @@ def paraphrases(steps: Steps) -> Section:
             f"MRR {ours:.3f} against {theirs:.3f}",
         )
     ways = [("word2vec", "addition"), ("word2vec", "hadamard"), ("glove", "addition"), ("glove", "hadamard")]
-    ways += [("weighted", "addition"), ("weighted", "equation3"), ("default", None)]  # type: ignore[list-item]
+    ways += [("weighted", "addition"), ("weighted", "equation3"), ("default", "best")]
     models = {name: steps.model(name) for name, _ in ways}
     rows = [
         [text, paper, *(first_answer(models[n], text, way) for n, way in ways)] for text, paper in PAPER_PHRASES.items()
     ]
-    yield Table("Tables 2, 9 and 10", ["", "paper: tensor", *(f"{name} {way or ''}" for name, way in ways)], rows)
+    yield Table("Tables 2, 9 and 10", ["", "paper: tensor", *(f"{name} {way}" for name, way in ways)], rows)
 
 
 def _system(metrics: dict, name: str) -> dict:

@@ -5,7 +5,7 @@ from typing import Any
 
 import preptensor
 from preptensor.progress import say
-from preptensor.storage.files import PathLike, locate
+from preptensor.storage.files import PathLike
 from preptensor.storage.folder import Folder
 
 BASELINES = ("word2vec", "glove")
@@ -25,8 +25,7 @@ class Steps:
         self.data, self.output, self._paper, self.seeds = Folder(data), Folder(output), paper, seeds
 
     def _has(self, *names: str) -> bool:
-        system, inner = locate(self.data.path)
-        missing = [name for name in names if not system.glob(f"{inner}/{name}*")]
+        missing = [name for name in names if not (self.data.has(name) or self.data.has(f"{name}.labels"))]
         if missing:
             say(f"Leaving out what needs {self.data / missing[0]}, which is not there.")
         return not missing

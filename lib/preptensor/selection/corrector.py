@@ -10,6 +10,7 @@ from preptensor.learning.sources import Sources
 from preptensor.model.model import Model
 from preptensor.selection import ranker
 from preptensor.selection.data import read_annotated
+from preptensor.selection.decisions import choosable
 from preptensor.selection.text import Text
 from preptensor.settings import Correct, Training, resolve
 from preptensor.storage.files import PathLike, described, list_inputs
@@ -40,7 +41,10 @@ class Corrector:
             parts = ranker.from_counts(Counts(path))
         else:
             parts = read_parts(Finished(path, "corrector"))
-        self.manifest, self._ranker = folder.manifest, ranker.Ranker(parts)
+        self.manifest, self._path, self._ranker = folder.manifest, folder.path, ranker.Ranker(parts)
+
+    def __fspath__(self) -> str:
+        return self._path
 
     def check(self, data: bytes, confidence: float = _DEFAULT) -> tuple[list[Suggestion], int]:
         """The suggestions for valid UTF-8, and how many prepositions were looked at."""
@@ -90,8 +94,8 @@ def train_corrector(
     recipe = Recipe("corrector", FILES, settings, sources.identity() | {"train": described(list_inputs(train))})
 
     def fill(claim: Claim) -> dict[str, Any]:
-        training = read_annotated(train, tuple((sources.counts or sources.model).prepositions))
-        totals = {"prepositions": len(training.gold)}
+        training = read_annotated(train, choosable((sources.counts or sources.model).prepositions))
+        totals = {"prepositions": len(training.gold), "other_edits": training.other_edits}
         return write_parts(claim, ranker.fit(training, sources, settings.seed)) | {"totals": totals}
 
     produce(output, recipe, fill)

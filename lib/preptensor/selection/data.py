@@ -16,6 +16,7 @@ Line = list[tuple[str, str | None]]  # stretches of written text, each with its 
 class Annotated(NamedTuple):
     text: Text
     gold: list[str]  # the right preposition at each of text.places
+    other_edits: int  # of these prepositions, into something that is not one of them; they count as right as written
 
 
 def read_annotated(path: PathLike, prepositions: tuple[str, ...] = SELECTION) -> Annotated:
@@ -35,8 +36,9 @@ def read_annotated(path: PathLike, prepositions: tuple[str, ...] = SELECTION) ->
     text = Text(bytes(written), prepositions)
     if not len(text.places):
         raise PreptensorError(f"{path} holds none of the prepositions")
-    wanted = (normalize(corrections.get(start, "").strip()) for start in text.spans[text.places, 0].tolist())
-    return Annotated(text, [new if new in prepositions else old for new, old in zip(wanted, text.written, strict=True)])
+    wanted = [normalize(corrections.get(start, "").strip()) for start in text.spans[text.places, 0].tolist()]
+    gold = [new if new in prepositions else old for new, old in zip(wanted, text.written, strict=True)]
+    return Annotated(text, gold, len(corrections) - sum(new in prepositions for new in wanted))
 
 
 def _inline(line: str, path: PathLike, number: int) -> Line:

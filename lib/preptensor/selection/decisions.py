@@ -21,6 +21,12 @@ class Decisions(NamedTuple):
     flagged: np.ndarray
 
 
+def choosable(prepositions: Sequence[str]) -> tuple[str, ...]:
+    """Of the attachment list, the 49 that are not conjunctions and particles. Any other list stays whole."""
+    is_attachment = set(prepositions) <= set(ATTACHMENT) and len(prepositions) > len(SELECTION)
+    return tuple(word for word in prepositions if word in SELECTION or not is_attachment)
+
+
 class Choices:
     def __init__(self, words: Sequence[str]) -> None:
         self.words = list(words)
@@ -28,8 +34,7 @@ class Choices:
 
     @classmethod
     def of(cls, prepositions: Sequence[str]) -> "Choices":
-        """All but the conjunctions and particles that the attachment list adds."""
-        words = [word for word in prepositions if word in SELECTION or word not in ATTACHMENT]
+        words = choosable(prepositions)
         if len(words) < 3:
             raise PreptensorError(f"choosing needs at least 3 prepositions, and only {len(words)} were counted")
         return cls(words)

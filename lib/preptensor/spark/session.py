@@ -37,15 +37,15 @@ def spark_context() -> Iterator[Any]:
         from pyspark import SparkContext  # noqa: I001 (first, so that it is the one named as missing)
         from py4j.protocol import Py4JError
 
-    running = SparkContext._active_spark_context
-    context = running or _start()
+    context = running = SparkContext._active_spark_context
     try:
+        context = running or _start()
         _share_package(context)
         yield context
     except (Py4JError, ConnectionError) as error:
         raise PreptensorError(_cause(error)) from error
     finally:
-        if not running:
+        if context and not running:
             with suppress(Py4JError, ConnectionError):  # the JVM may be what failed
                 context.stop()
 

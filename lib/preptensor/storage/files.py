@@ -1,6 +1,7 @@
 """Finding, reading and writing files on any file system that fsspec knows."""
 
 import glob
+import lzma
 import os
 import posixpath
 import re
@@ -109,6 +110,8 @@ def _walk(system: Any, inner: str, info: dict[str, Any] | None = None) -> Iterat
             if name != inner.rstrip("/") and not _is_hidden(posixpath.basename(name)):
                 yield from _walk(system, name, child)
     elif info["type"] == "file":
+        if re.search("[\ud800-\udfff]", inner):
+            raise PreptensorError(f"the name {inner!a} is not UTF-8; rename the file")
         version = info.get("ETag") or info.get("etag") or info.get("mtime")
         yield InputFile(_spell(system, inner), info["size"], str(version))
     else:
@@ -132,7 +135,7 @@ def reading(path: PathLike) -> Iterator[IO[bytes]]:
         raise PreptensorError(f"{path} does not exist") from None
     except EOFError:
         raise PreptensorError(f"{path} is cut off before its end") from None
-    except (OSError, zlib.error) as error:
+    except (OSError, zlib.error, lzma.LZMAError) as error:
         raise PreptensorError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 

@@ -20,6 +20,9 @@ class Folder:
     def __init__(self, path: files.PathLike) -> None:
         self.path = files.absolute(path)
 
+    def __fspath__(self) -> str:
+        return self.path
+
     def __truediv__(self, name: str) -> str:
         return posixpath.join(self.path, name)
 
