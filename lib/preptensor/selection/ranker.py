@@ -16,7 +16,7 @@ from preptensor.selection.text import Text
 
 # Chosen on FCE.
 _OPTIONS = 4
-_ROUNDS = 350
+_ROUNDS = 700
 _FOLDS = 5
 _UNTRAINED_ODDS = 0.15  # of an error, where no corrections were seen: low, so that it is cautious
 _UNTRAINED_TRUST = 0.55
@@ -55,7 +55,7 @@ class Ranker:
             probabilities = adapt_to_error_rate(probabilities, self.parts["error_rate"])
         best = probabilities.max(axis=1)
         if confidence is None:
-            confidence = best_threshold(best, best, probabilities.sum()) if len(best) else 1.0
+            confidence = best_threshold(best, best, probabilities.sum() / self.parts["coverage"]) if len(best) else 1.0
         chosen = options[np.arange(len(best)), probabilities.argmax(axis=1)]
         return self.choices.decisions(text, chosen, best, best >= confidence)
 
@@ -79,6 +79,7 @@ def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion
         columns += [new, old, new - old]
     columns += [*totals[:, :, None], -(np.exp(both) * both).sum(axis=1, keepdims=True), both.max(axis=1, keepdims=True)]
     columns += [np.arange(options.shape[1]), (both > both[rows, written[:, None]]).sum(axis=1, keepdims=True)]
+    columns += [np.log1p(contexts[:, [REACH + side]]) for side in (-1, 1)]  # how common the neighbours are
     features = np.stack(np.broadcast_arrays(*columns), axis=2, dtype=np.float32, casting="unsafe")
     return options, features.reshape(options.size, len(columns))
 
@@ -115,6 +116,8 @@ def fit_trees(parts: Parts, contexts: np.ndarray, written: np.ndarray, gold: np.
         features.append(rows)
         labels.append((options == gold[held_out, None]).ravel())
     right = np.concatenate(labels)
-    trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=16, learning_rate=0.03)
+    trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=31, learning_rate=0.03, extra_trees=True)
     rate = float((right.sum() + 1) / (len(gold) + 2))
+    # The share of errors whose correction is among the options.
+    parts["coverage"] = float((right.sum() + 1) / (np.sum(written != gold) + 1))
     return parts | {"trees": trees.text, "confusion": confusion_table(written, gold, size), "error_rate": rate}
