@@ -46,7 +46,7 @@ def test_options_override_the_configuration(counts, tmp_path, capsys):
     capsys.readouterr()
     assert main(["info", str(tmp_path / "model")]) == 0
     shown = " ".join(capsys.readouterr().out.split())
-    assert "rank 3 iterations 2" in shown
+    assert "rank 3 " in shown and "iterations 2 orthogonalize" in shown
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,7 @@ def train(sources: list[InputFile], settings: Baseline, claim: Claim) -> tuple[l
     shape = (pairs.shape[0], pairs.shape[1], 1)
     fibers = build_fibers(lambda k: [(matrix.row, matrix.col, matrix.data)], shape, upright=True, mirrored=False)
     vocabulary = pairs.vocabulary
-    system, inner = locate(pairs.path)
-    system.rm(inner, recursive=True)
+    claim.remove("pairs")
 
     method = Weighted(fibers, shape, Decompose("weighted", **shared(Decompose)), shift=0, learn_q=False)
     state, history = fit(method, settings.iterations, claim)

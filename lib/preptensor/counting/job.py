@@ -62,6 +62,8 @@ def _fill(
             blocks.unpersist()
     parts = [output for output in outputs if "slice" in output]
     if not parts:
+        if outputs:
+            claim.remove("contexts")
         raise PreptensorError("no two words of the vocabulary occur together; lower --min-count or add text")
     claim.write_table(VOCABULARY, vocabulary.table)
     claim.check_written(output["file"] for output in outputs)

@@ -10,6 +10,7 @@ from preptensor.errors import needs_extra
 Rows = Callable[[np.ndarray], np.ndarray]  # the features of some instances; all at once would not fit in memory
 
 _CHUNK = 1 << 14
+_NEGLIGIBLE = 1e-15  # unused weights decay into subnormal numbers, which processors multiply very slowly
 _AVERAGED = 0.3  # the weights are averaged over this last share of training, in place of a falling rate
 
 
@@ -58,6 +59,8 @@ def train_network(rows: Rows, labels: np.ndarray, classes: int, shape: Shape, se
     for number, chunk in enumerate(chunks):
         with config_context(assume_finite=True):
             learner.partial_fit(rows(chunk), labels[chunk], classes=np.arange(classes))
+        for weights in learner.coefs_:
+            weights[np.abs(weights) < _NEGLIGIBLE] = 0
         if number >= len(chunks) - averaged:
             layers = zip(sums, learner.coefs_, learner.intercepts_, strict=True)
             sums = [total + np.vstack([weights, biases]) for total, weights, biases in layers]

@@ -6,6 +6,7 @@ import re
 import shutil
 import sys
 import tempfile
+import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -36,13 +37,14 @@ def spark_context() -> Iterator[Any]:
     with needs_extra("spark"):
         from pyspark import SparkContext  # noqa: I001 (first, so that it is the one named as missing)
         from py4j.protocol import Py4JError
+        from pyspark.errors.exceptions.captured import CapturedException  # in its place, once there is a SparkSession
 
     context = running = SparkContext._active_spark_context
     try:
         context = running or _start()
         _share_package(context)
         yield context
-    except (Py4JError, ConnectionError) as error:
+    except (Py4JError, CapturedException, ConnectionError) as error:
         raise PreptensorError(_cause(error)) from error
     finally:
         if context and not running:
@@ -65,6 +67,7 @@ def _start() -> Any:
     from pyspark import SparkConf, SparkContext
 
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ
+    warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no pandas passes through it
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
     SparkContext._ensure_initialized(gateway=None if is_submitted or SparkContext._gateway else _local_jvm())
     conf = SparkConf().setIfMissing("spark.app.name", "preptensor").set("spark.ui.showConsoleProgress", "false")
@@ -142,7 +145,7 @@ def _share_package(context: Any) -> None:
 
 
 def _cause(error: Exception) -> str:
-    if not hasattr(error, "java_exception"):
+    if not hasattr(error, "java_exception") and type(error).__module__.startswith(("py4j", "builtins")):
         return "Spark's JVM stopped, perhaps for lack of memory; run the command again"
     trace = str(error)
     if ours := re.search(r"PreptensorError: (.*)", trace):

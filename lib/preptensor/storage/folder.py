@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -42,7 +43,13 @@ class Folder:
 
     def remove(self, name: str) -> None:
         system, inner = files.locate(self / name)
-        system.rm_file(inner)
+        if not system.isdir(inner):
+            system.rm_file(inner)
+        elif files.is_local(self.path):
+            shutil.rmtree(inner)
+        else:  # `rm` would read the folder's name as a glob
+            for file in system.find(inner):
+                system.rm_file(file)
 
     def read_json(self, name: str) -> Any:
         try:
