@@ -4,6 +4,7 @@ import uuid
 
 import fsspec
 import pytest
+from threadpoolctl import threadpool_limits
 
 import planted
 import preptensor
@@ -119,3 +120,10 @@ def s3(monkeypatch):
     system, bucket = fsspec.filesystem("s3", use_listings_cache=False), f"s3://{uuid.uuid4().hex}"
     system.mkdir(bucket)
     return system, bucket
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """On matrices this small, threads only wait for each other."""
+    with threadpool_limits(1, "blas"):
+        yield

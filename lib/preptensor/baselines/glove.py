@@ -11,7 +11,7 @@ from preptensor.decomposition.tensor import build_fibers
 from preptensor.decomposition.weighted import Weighted
 from preptensor.progress import say
 from preptensor.settings import Baseline, Count, Decompose, Settings
-from preptensor.storage.files import InputFile, locate
+from preptensor.storage.files import InputFile
 from preptensor.storage.outputs import Claim
 
 
