@@ -74,3 +74,12 @@ def test_the_demo_prints_pairs_and_neighbours(demo, capsys):
     shown = capsys.readouterr().out
     assert "states+united" in shown
     assert "after" in shown.partition("during")[2].splitlines()[1]
+
+
+def test_in_cluster_mode_the_drivers_own_disk_is_refused(counts, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("preptensor.cli._join_submission", lambda: True)
+    command = ["decompose", "--counts", counts.path, "--rank", "2", "--output"]
+    assert main([*command, str(tmp_path / "model")]) == 1
+    assert "vanishes" in capsys.readouterr().err and not (tmp_path / "model").exists()
+    assert main([*command, f"file://{tmp_path}/model"]) == 0
+    assert (tmp_path / "model/manifest.json").exists()

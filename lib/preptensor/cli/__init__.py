@@ -16,8 +16,9 @@ _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "gcsfs", "google")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        with _submission():
-            options = vars(build_parser(COMMANDS).parse_args(arguments))
+        on_a_node = _join_submission()
+        options = vars(build_parser(COMMANDS).parse_args(arguments))
+        with _cluster_mode(options.get("output")) if on_a_node else nullcontext():
             options.pop("run")(**options)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -36,9 +37,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _submission() -> AbstractContextManager:
+def _join_submission() -> bool:
     if "PYSPARK_GATEWAY_PORT" not in os.environ:  # spark-submit sets it
-        return nullcontext()
-    from preptensor.spark.session import submission
+        return False
+    from preptensor.spark.session import join_submission
 
-    return submission()
+    return join_submission()
+
+
+def _cluster_mode(output: str | None) -> AbstractContextManager:
+    from preptensor.spark.session import spark_context
+
+    if output and "://" not in output:
+        raise PreptensorError(
+            f"in cluster mode {output} is on the driver's own disk, which vanishes with it; write to s3://, gs:// "
+            "or hdfs://, or spell a shared mount as file://"
+        )
+    return spark_context()  # even if no executor is needed: YARN fails an application that makes none

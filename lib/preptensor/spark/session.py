@@ -9,7 +9,7 @@ import tempfile
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,15 +52,14 @@ def spark_context() -> Iterator[Any]:
                 context.stop()
 
 
-def submission() -> AbstractContextManager:
-    """Surrounds any job under spark-submit, also one that needs no executors."""
+def join_submission() -> bool:
+    """Quieten the JVM that spark-submit started. Returns whether the driver is on a node of the cluster."""
     from pyspark import SparkConf, SparkContext
 
     SparkContext._ensure_initialized()
     if not SparkConf().contains("spark.log.level"):
         _silence_log(SparkContext._jvm)
-    # In cluster mode, YARN fails an application that has made no context after 100 s.
-    return spark_context() if SparkConf().get("spark.submit.deployMode") == "cluster" else nullcontext()
+    return SparkConf().get("spark.submit.deployMode") == "cluster"
 
 
 def _start() -> Any:
