@@ -66,8 +66,8 @@ def _best_others(scores: np.ndarray, written: np.ndarray) -> np.ndarray:
 
 
 def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion: np.ndarray) -> tuple:
-    """The options of each instance, and a row for each option. No word's identity is among the features, so that
-    the trees carry over to other writers and topics."""
+    """The options of each instance, and a row for each option. Of the words, only the neighbours' ranks are features,
+    so that the trees carry over to other writers and topics."""
     network, (counted, patterns, totals) = evidence.from_network(parts, contexts), evidence.from_counts(parts, contexts)
     both, prior = evidence.log_softmax(0.7 * network + 0.3 * counted), np.log(parts["prior"])
     confused = np.log(confusion)[written]
