@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import Run, measure
-from preptensor.corpus.formats import read_corpus
+from preptensor.corpus.extraction import read_corpus
 from preptensor.counting.counts import Counts
 from preptensor.samples import WIKIPEDIA, gensim_sample
-from preptensor.storage.files import list_inputs, writing
+from preptensor.settings import Reading
+from preptensor.storage.files import writing
+from preptensor.storage.inputs import list_inputs
 from preptensor.text.tokens import tokenized_text
 
 WORDS = 50_000
@@ -30,7 +32,7 @@ class Bench:
     def _prepared(self, name: str, convert: Callable[[bytes], bytes]) -> Path:
         if not (path := self.work / name).exists():
             with writing(path) as stream:
-                stream.writelines(map(convert, read_corpus(list_inputs(self.corpus))))
+                stream.writelines(map(convert, read_corpus(list_inputs(self.corpus), Reading())))
         return path
 
     @property

@@ -10,7 +10,7 @@ from benchmarks.measure import Run, measure, row
 
 def run(bench: Bench) -> None:
     submit = ["spark-submit", JOBS / "count_triples.py", "--max-vocab", WORDS]
-    bench.counts()  # compiles the kernels
+    bench.counts()  # compiles the kernels; the peers are compiled ahead, and read the same cached file
     ours = bench.time(*submit, "--tokenized", "--input", bench.tokenized)
 
     def show(label: str, timed: Run) -> None:
@@ -27,7 +27,10 @@ def run(bench: Bench) -> None:
             "$0"/vocab_count -min-count 5 -max-vocab {WORDS} < "$1" > vocabulary.txt
             "$0"/cooccur -memory 4 -window-size 6 -vocab-file vocabulary.txt < "$1" > pairs.bin"""
         command = ["sh", "-c", script, tools.resolve(), bench.tokenized]
-        show("GloVe: vocab_count and cooccur", measure(*command, cwd=bench.work, repeats=bench.options.repeats))
+        show(
+            "GloVe's two tools, one thread",
+            measure(*command, cwd=bench.work, repeats=bench.options.repeats),
+        )
         (bench.work / "pairs.bin").unlink()
     show("spark-submit, raw text", bench.time(*submit, "--input", bench.raw))
     show("spark-submit, the corpus as it is stored", bench.time(*submit, "--input", bench.corpus))

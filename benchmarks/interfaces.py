@@ -107,5 +107,5 @@ def _calls(bench: Bench, size: str, counts: Path, model: Path, text: bytes) -> I
     yield (
         "correct an essay from counts alone",
         ["preptensor", "correct", "README.md", "--counts", counts],
-        counts / "contexts",
+        counts / "places",
     )

@@ -52,6 +52,7 @@ def run(bench: Bench) -> None:
 
         pipeline = spacy.load("en_core_web_sm", exclude=["ner", "lemmatizer", "attribute_ruler"])
         documents = [spacy.tokens.Doc(pipeline.vocab, sentence) for sentence in words]
+        list(pipeline.pipe(documents[:50]))  # warm, as ours is
         peer = _words_a_second(lambda: list(pipeline.pipe(documents)), size)
         row("  spaCy's en_core_web_sm", f"{peer:,.0f} words/s", f"{ours / peer:.2f}x")
     with bench.raw.open() as corpus:

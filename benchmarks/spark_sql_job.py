@@ -6,7 +6,7 @@ from itertools import combinations
 from pyspark.sql import Column, SparkSession, Window
 from pyspark.sql import functions as sql
 
-from preptensor.text.prepositions import SELECTION
+from preptensor.text.prepositions import ALL
 
 WINDOW = 3
 source, output, size = sys.argv[1:]
@@ -15,7 +15,7 @@ spark = SparkSession.builder.config("spark.sql.shuffle.partitions", 16).getOrCre
 lines = spark.read.text(source).select(sql.monotonically_increasing_id().alias("sentence"), "value")
 tokens = lines.select("sentence", sql.posexplode(sql.split(sql.lower("value"), r"\s+")).alias("place", "word"))
 tokens = tokens.where(sql.col("word") != "")
-is_preposition = sql.col("word").isin(*SELECTION)
+is_preposition = sql.col("word").isin(*ALL)
 
 ranking = [sql.desc("count"), sql.asc("word")]
 frequent = tokens.where(~is_preposition).groupBy("word").count().where("count >= 5").orderBy(*ranking).limit(int(size))

@@ -7,7 +7,7 @@ from benchmarks.measure import measure, row
 
 def run(bench: Bench) -> None:
     counts, passes = bench.work / "default-counts", bench.options.word2vec_passes
-    options = ["--input", bench.corpus, "--prepositions", "attachment", "--output", counts]
+    options = ["--input", bench.corpus, "--output", counts]
     ours = measure("preptensor", "count", *options, fresh=counts).seconds
     ours += bench.time("preptensor", "decompose", "--counts", counts, repeats=1).seconds
     row("preptensor count and decompose", f"{ours:.0f} s", "1.0x")

@@ -80,6 +80,7 @@ def language(spark, tmp_path_factory):
     for name, lines in texts.items():
         (folder / name).write_text("\n".join(lines) + "\n")
     counts = preptensor.count(folder / "corpus.txt", folder / "counts")
+    preptensor.count(folder / "corpus.txt", folder / "contexts", contexts=True)
     preptensor.decompose(counts, folder / "model", rank=16)
     preptensor.decompose(counts, folder / "paper-model", config="conf/paper.toml", rank=16)
     return folder

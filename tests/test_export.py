@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 from gensim.models import KeyedVectors
 
@@ -28,3 +29,11 @@ def test_an_existing_file_is_kept(model, tmp_path, capsys):
     assert main(["export", "--model", model.path, "--output", str(tmp_path / "mine")]) == 1
     assert "already exists" in capsys.readouterr().err
     assert (tmp_path / "mine").read_text() == "mine"
+
+
+def test_the_extension_decides_the_compression(model, tmp_path, capsys):
+    for name in ("v", "v.zst"):
+        assert main(["export", "--model", model.path, "--output", str(tmp_path / name)]) == 0
+    assert pa.input_stream(tmp_path / "v.zst", "zstd").read() == (tmp_path / "v").read_bytes()
+    assert main(["export", "--model", model.path, "--output", str(tmp_path / "v.lz4")]) == 1
+    assert "kinds of compression" in capsys.readouterr().err

@@ -8,11 +8,12 @@ from preptensor.counting.counts import Counts, as_counts
 from preptensor.errors import PreptensorError
 from preptensor.model.model import Model, as_model
 from preptensor.storage import files
+from preptensor.storage.paths import PathLike
 
 _ROWS = 1 << 20
 
 
-def export_counts(counts: Counts | files.PathLike, output: files.PathLike, log: bool = False) -> None:
+def export_counts(counts: Counts | PathLike, output: PathLike, log: bool = False) -> None:
     """Write X, or log(1+X), as FROSTT text: "word1 word2 slice value", numbered from 1."""
     import pyarrow as pa
     import pyarrow.csv
@@ -30,7 +31,7 @@ def export_counts(counts: Counts | files.PathLike, output: files.PathLike, log: 
                 pyarrow.csv.write_csv(table, stream, layout)
 
 
-def export_vectors(model: Model | files.PathLike, output: files.PathLike, binary: bool = False) -> None:
+def export_vectors(model: Model | PathLike, output: PathLike, binary: bool = False) -> None:
     """Write the vectors of words and prepositions in word2vec's text or binary format."""
     source = as_model(model)
     if spaced := next((word for word in source.words if " " in word), None):

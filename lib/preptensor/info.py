@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from preptensor.storage.files import PathLike
 from preptensor.storage.folder import Finished
+from preptensor.storage.manifest import revision_note
+from preptensor.storage.paths import PathLike
 
 _LISTED = 6
 
@@ -14,6 +15,8 @@ def describe(path: PathLike) -> str:
     manifest = folder.manifest
     size = sum(manifest["files"].values())
     lines = [f"{manifest['kind']} in {folder.path} ({size / 1e6:,.1f} MB, format {manifest['format_version']})"]
+    if note := revision_note(manifest):
+        lines.append(f"It was {note}. It still opens; make it again for today's results.")
     lines += _section("settings", manifest["settings"])
     inputs = manifest["inputs"]
     lines += _section("inputs", inputs if isinstance(inputs, dict) else {"files": inputs})
@@ -31,9 +34,11 @@ def summary(manifest: dict[str, Any]) -> list[str]:
         seconds = sum(step["seconds"] for step in history)
         lines += _section("fitting", {"iterations": len(history)} | history[-1] | {"seconds": seconds})
     if manifest.get("skipped"):
-        from preptensor.corpus.formats import skipped_lines
+        from preptensor.corpus.records import skipped_lines
 
         lines += skipped_lines(manifest["skipped"])[:_LISTED]
+        if len(manifest["skipped"]) > _LISTED:
+            lines.append(f"manifest.json lists the skipped records of all {len(manifest['skipped']):,} files.")
     return lines
 
 

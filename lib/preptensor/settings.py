@@ -12,7 +12,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-TextColumn = Annotated[str, Meta(description="the text's field in JSON Lines or Parquet")]
+TextColumn = Annotated[str, Meta(description="the text's field in JSON Lines, Parquet, CSV or TSV")]
 
 
 class Reading(Settings, frozen=True):
@@ -27,9 +27,9 @@ class Words(Reading, frozen=True):
 
 class Count(Words, frozen=True):
     ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
-    prepositions: Annotated[str, Meta(description="selection, attachment, or a file with one a line")] = "selection"
+    prepositions: Annotated[str, Meta(description="all, selection, attachment, or a file with one a line")] = "all"
     window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
-    contexts: Annotated[bool, Meta(description="also store the tokens around each preposition")] = True
+    contexts: Annotated[bool, Meta(description="also store the wording around each preposition")] = False
 
 
 Rank = Annotated[int, Meta(ge=1, le=1024, description="the vectors' length")]
@@ -71,7 +71,7 @@ class Baseline(Words, frozen=True):
 
 class Paraphrase(Settings, frozen=True):
     composition: Annotated[
-        Literal["best", "equation3", "hadamard", "addition", "tuned-addition", "contexts"],
+        Literal["best", "equation3", "hadamard", "addition", "tuned-addition", "pooled-addition", "contexts"],
         Meta(description="how the verb and the preposition combine"),
     ] = "best"
 
@@ -86,12 +86,15 @@ class Task(Training, frozen=True):
     ablation: Annotated[bool, Meta(description="also leave out each feature of the paper's system")] = False
 
 
+Confidence = Annotated[float, Meta(gt=0, le=1, description="suggest what is at least this likely")]
+
+
 class Correct(Settings, frozen=True):
-    confidence: Annotated[float, Meta(gt=0, le=1, description="suggest what is at least this likely")] = 0.4
+    confidence: Confidence = 0.4
 
 
-class CorrectCorpus(Correct, frozen=True):
-    text_column: TextColumn = "text"
+class CorrectCorpus(Reading, frozen=True):
+    confidence: Confidence = Correct().confidence
 
 
 class TrainParser(Training, frozen=True):

@@ -56,7 +56,9 @@ def test_the_rrr_format(tmp_path):
         read_instances(tmp_path / "rrr")
 
 
-@pytest.mark.parametrize(("system", "counts"), [("paper", None), ("best", None), ("best", "counts")])
+@pytest.mark.parametrize(
+    ("system", "counts"), [("paper", None), ("best", None), ("best", "counts"), ("best", "contexts")]
+)
 def test_the_planted_rule_is_learnt(language, tmp_path, system, counts):
     lines = (language / "test.rrr").read_text() + "0 deals cup betwixt thinga N\n0 deals cup with thinga N\n"
     (tmp_path / "test").write_text(lines)

@@ -7,7 +7,7 @@ import preptensor
 from generated import write_sentences
 from preptensor.counting.job import count_files
 from preptensor.settings import Count
-from preptensor.storage.files import list_inputs
+from preptensor.storage.inputs import list_inputs
 
 pytestmark = pytest.mark.usefixtures("spark")
 

@@ -21,7 +21,9 @@ def test_a_failure_in_a_task_is_one_line_under_spark_submit(tmp_path):
     (tmp_path / "old.txt").write_bytes(b"caf\xe9 of tea")
     done = run("spark-submit", "jobs/count_triples.py", "--input", tmp_path / "old.txt", "--output", tmp_path / "o")
     assert done.returncode == 1
-    assert done.stdout.splitlines()[-1].startswith(f"preptensor: error: {tmp_path}/old.txt is not UTF-8")
+    assert done.stdout.splitlines()[-1].startswith(
+        f"preptensor: error: {tmp_path}/old.txt, line 1: the text is not UTF-8"
+    )
     assert "Traceback" not in done.stdout and "\tat " not in done.stdout
 
 
@@ -69,11 +71,20 @@ def test_info_describes_counts(counts, sentences, capsys):
     assert f"tokens {sum(map(len, sentences)):,}" in " ".join(capsys.readouterr().out.split())
 
 
-def test_the_demo_prints_pairs_and_neighbours(demo, capsys):
-    run_demo(demo)
-    shown = capsys.readouterr().out
+def test_the_demo_prints_pairs_and_neighbours(demo):
+    shown = run_demo(demo)
     assert "states+united" in shown
-    assert "after" in shown.partition("during")[2].splitlines()[1]
+    assert "after" in shown.partition("\nduring")[2].splitlines()[1]
+
+
+def test_falling_back_on_the_demo_is_said(demo, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "output").mkdir()
+    (tmp_path / "output/demo").symlink_to(demo)
+    (tmp_path / "essay").write_text("It depends of it.")
+    for command in (["similar", "war"], ["correct", "essay"], ["attach", "in france", "--heads", "war"]):
+        assert main(command) == 0
+        assert "the demo's toy" in capsys.readouterr().err
 
 
 def test_in_cluster_mode_the_drivers_own_disk_is_refused(counts, tmp_path, capsys, monkeypatch):

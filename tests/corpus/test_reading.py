@@ -1,24 +1,13 @@
-import bz2
 import json
-from collections import Counter
 from xml.sax.saxutils import escape
 
 import pytest
 
-from preptensor import PreptensorError, sentences
-from preptensor.corpus import chunks, wikipedia
-from preptensor.corpus.formats import Records, plain_text
-from preptensor.corpus.splits import Split, plan_tasks
-from preptensor.samples import WIKIPEDIA, gensim_sample
-from preptensor.storage.files import InputFile
-
-
-def read(path, split_bytes=10**9, chunk_bytes=10**6):
-    size = path.stat().st_size
-    splits = [Split(str(path), start, min(size, start + split_bytes)) for start in range(0, size, split_bytes)]
-    pieces = [chunk for split in splits for chunk in chunks.read_chunks(split, "text", chunk_bytes)]
-    texts = [plain_text(chunk, "text", Records()).decode() for chunk in pieces]
-    return [" ".join(sentence) for text in texts for sentence in sentences(text)]
+from preptensor import PreptensorError
+from preptensor.corpus import divided
+from preptensor.corpus.splits import plan_tasks
+from preptensor.storage.inputs import InputFile
+from reading import read
 
 
 def page(markup, namespace=0, extra=""):
@@ -60,8 +49,8 @@ def test_every_cut_of_a_file_gives_the_same_text(tmp_path, form):
     (tmp_path / "wiki_00").write_bytes(content.encode())
     assert read(tmp_path / "wiki_00") == expected
     for size in range(1, 30):
-        assert read(tmp_path / "wiki_00", split_bytes=size) == expected
-        assert read(tmp_path / "wiki_00", chunk_bytes=size) == expected
+        assert read(tmp_path / "wiki_00", size) == expected
+        assert read(tmp_path / "wiki_00", 10**9, size) == expected
 
 
 @pytest.mark.parametrize("split_bytes", [10**9, 50])
@@ -73,7 +62,7 @@ def test_a_cut_off_dump_is_refused(tmp_path, split_bytes):
 
 
 def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(chunks, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(divided, "MAX_RECORD_BYTES", 1000)
     (tmp_path / "text").write_text("a " * 5000)
     with pytest.raises(PreptensorError, match="has a line of over"):
         read(tmp_path / "text", 100, 100)
@@ -86,11 +75,3 @@ def test_tasks_cover_the_input_evenly():
     assert sum(sizes) == sum(file.size for file in inputs[:-1])
     assert max(sizes) < 1.1 * min(sizes)
     assert [split.path for split in plan.oversized] == ["/big.gz"]
-
-
-def test_the_shortcuts_give_what_the_markup_library_gives(monkeypatch):
-    pages = bz2.decompress(gensim_sample(WIKIPEDIA).read_bytes())[:700_000]
-    quick = Counter(wikipedia.article_text(pages, "dump").split())
-    monkeypatch.setattr(wikipedia, "_thinned", lambda markup: markup)
-    plain = Counter(wikipedia.article_text(pages, "dump").split())
-    assert ((quick - plain) + (plain - quick)).total() < plain.total() / 1000

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import json
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -12,8 +13,9 @@ from generated import generate_sentences, write_sentences
 from oracles import count_slowly, read_stored
 from preptensor import PreptensorError
 from preptensor.counting import job, parts
+from preptensor.counting.codes import PLACES
 from preptensor.samples import gensim_sample
-from preptensor.text.prepositions import ATTACHMENT, SELECTION
+from preptensor.text.prepositions import ALL, ATTACHMENT
 
 pytestmark = pytest.mark.usefixtures("spark")
 
@@ -31,7 +33,7 @@ def test_a_sentence_worked_by_hand(tmp_path):
 )
 def test_generated_text_equals_the_slow_counter(corpus, sentences, tmp_path, options):
     preptensor.count(corpus, tmp_path / "out", tokenized=True, **options)
-    assert read_stored(tmp_path / "out") == count_slowly(sentences, SELECTION, **options)
+    assert read_stored(tmp_path / "out") == count_slowly(sentences, ALL, **options)
 
 
 @pytest.mark.parametrize("tokenized", [True, False])
@@ -42,6 +44,35 @@ def test_real_text_equals_the_slow_counter(tmp_path, tokenized):
     counts = preptensor.count(path, tmp_path / "out", tokenized=tokenized, prepositions="attachment")
     assert read_stored(counts.path) == count_slowly(sentences, ATTACHMENT)
     assert counts.manifest["totals"]["tokens"] == sum(map(len, sentences))
+
+
+def test_default_counts_hold_the_places_and_no_wording(counts, sentences):
+    assert {name.partition("/")[0] for name in counts.manifest["files"]} == {"vocabulary.parquet", "triples", "places"}
+    codes = {word: number for number, word in enumerate(counts.words)} | {None: -2}
+    codes |= {word: -3 - number for number, word in enumerate(ALL)}
+    expected = Counter(
+        (place, codes.get(words[at + place] if 0 <= at + place < len(words) else None, -1), ALL.index(word))
+        for words in ([token.lower() for token in sentence] for sentence in sentences)
+        for at, word in enumerate(words)
+        if word in ALL
+        for place in (-4, -3, -2, -1, 1, 2, 3, 4)
+    )
+    stored = pd.read_parquet(counts / "places").astype(int)
+    assert {(row.place, row.word, row.preposition): row.count for row in stored.itertuples()} == expected
+
+
+def test_a_file_that_changes_during_the_job_fails_it(corpus, tmp_path, monkeypatch):
+    def append_first(*arguments):
+        with open(tmp_path / "text", "a") as file:
+            file.write("cup of tea\n")
+        return count_words(*arguments)
+
+    count_words = job._count_words
+    monkeypatch.setattr(job, "_count_words", append_first)
+    (tmp_path / "text").write_bytes(corpus.read_bytes())
+    with pytest.raises(PreptensorError, match="text changed while it was being read"):
+        preptensor.count(tmp_path / "text", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_counts_do_not_depend_on_formats_or_partitions(sentences, counts, tmp_path, monkeypatch):
@@ -105,14 +136,14 @@ def test_bad_records_and_overlong_tokens_are_counted(tmp_path):
         ("a.txt", b"cats chase mice\n" * 9, "none of the listed prepositions"),
         ("a.txt", b"cup of tea", "lower --min-count"),
         ("a.txt", b"tea\nof\n" * 9, "occur together"),
-        ("a.txt", "café of tea".encode("latin-1"), "a.txt is not UTF-8"),
+        ("a.txt", "café of tea".encode("latin-1"), "a.txt, line 1: the text is not UTF-8"),
         ("a.txt", "cup of tea".encode("utf-16-le"), "a.txt is not UTF-8"),
         ("a.jsonl", b'{"body": "cup of tea"}', r"no text in the field 'text' \(the fields are body\)"),
         ("a.parquet", pd.DataFrame({"body": ["cup of tea"]}).to_parquet(), "no column 'text', only body"),
         ("a.parquet", pd.DataFrame({"text": [1]}).to_parquet(), "holds int64, not text"),
         ("a.parquet", pd.DataFrame({"text": ["cup of tea"]}).to_parquet()[:-9], "not whole"),
         ("a.gz", gzip.compress(b"cup of tea\n" * 99)[:-9], "a.gz is cut off"),
-        ("a.bz2", bz2.compress(b"cup of tea\n" * 99)[:-9], "a.bz2 is cut off"),
+        ("a.bz2", bz2.compress(b"cup of tea\n" * 99)[:-9], "a.bz2.*cut off"),
         ("a.xz", b"not xz at all", "cannot read .*a.xz"),
         ("caf\udce9.txt", b"cup of tea", "is not UTF-8; rename"),
         ("a.xml", b"<mediawiki><page><revision><text>cup of", "a.xml is cut off"),
@@ -143,8 +174,9 @@ def test_key_ranges_are_balanced_on_real_text(demo, monkeypatch):
     occurrences = {name: counts.manifest["slices"][name]["occurrences"] for name in counts.prepositions}
     table, tokens = counts.read_table("vocabulary.parquet"), counts.manifest["totals"]["tokens"]
     monkeypatch.setattr(parts, "INCREMENTS_PER_TASK", 50_000)
-    edges = parts.key_boundaries(Vocabulary(table, occurrences, tokens, 0, 0), Rules(3, False, 20, 76), cores=1)
+    edges = parts.key_boundaries(Vocabulary(table, occurrences, tokens, 0, 0), Rules(3, False, 20, 84), cores=1)
     keys = [(k << 20 | counts.entries(name)[0].astype(int)) << 20 for k, name in enumerate(counts.slice_names)]
+    keys += [(k << 20 | counts.place(place)[0].astype(int) + 86) << 20 for k, place in enumerate(PLACES, 85)]
     sizes = np.bincount(np.searchsorted(edges, np.concatenate(keys), side="right"))
     assert len(sizes) > 20
     assert sizes.max() < 2 * sizes.mean()

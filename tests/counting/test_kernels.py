@@ -26,6 +26,7 @@ def test_tiny_blocks_and_buffers_give_the_same_counts(seed, monkeypatch):
     batches = triples.sorted_keys(texts, triples.Rules(window, ordered, 26, len(SELECTION)))
     keys, counts = runs.merge(map(runs.pack, batches))
     names, mask = [*SELECTION, "_none"], (1 << 26) - 1
+    keys, counts = keys[keys >> 52 < len(names)], counts[keys >> 52 < len(names)]  # the places follow
     assert {(names[k >> 52], k >> 26 & mask, k & mask): n for k, n in zip(keys, counts, strict=True)} == expected
 
 

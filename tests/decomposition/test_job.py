@@ -93,3 +93,10 @@ def test_rare_triples_can_be_left_out(counts, tmp_path):
     full = dense_tensor(counts)
     stored = full / (1 + np.eye(len(full)))[:, :, None]
     assert np.array_equal(model.slice_totals[0], (full * (stored >= 3)).sum(axis=1))
+
+
+@pytest.mark.parametrize(("rate", "iterations"), [(1000, 20), (30, 1)])
+def test_a_fit_that_diverged_is_refused(counts, tmp_path, rate, iterations):
+    with pytest.raises(PreptensorError, match=r"diverged .* lower --learning-rate"):
+        preptensor.decompose(counts, tmp_path, method="weighted", rank=12, learning_rate=rate, iterations=iterations)
+    assert not list(tmp_path.iterdir())

@@ -38,10 +38,21 @@ def test_reciprocal_ranks_worked_by_hand(tmp_path):
     assert read_phrasal_verbs(tmp_path / "data.verb")[development, "up"] == {"quit"}
     vectors = {development: "1 0 0", test: "0 1 0", "up": "0 0 1", "quit": "1 0 1", "lift": "0 1 1", "raise": "0 1 2"}
     (tmp_path / "v.txt").write_text("".join(f"{word} {vector}\n" for word, vector in vectors.items()))
-    metrics = preptensor.evaluate_paraphrase(tmp_path / "v.txt", tmp_path, tmp_path / "report").metrics
+    metrics = preptensor.evaluate_paraphrase(
+        tmp_path / "v.txt", tmp_path, tmp_path / "report", composition="addition"
+    ).metrics
     assert metrics["compositions"]["addition"]["development"]["mrr"] == 1
     assert (metrics["composition"], metrics["mrr"], metrics["hits_at_10"]) == ("addition", 0.5, 1)
     assert metrics["phrases"] == {"development": 1, "test": 1, "in_wordnet": 3}
+
+    paths = ["--model", tmp_path / "v.txt", "--compare", tmp_path / "v.txt", "--wordnet", tmp_path]
+    command = ["evaluate", "paraphrase", *paths, "--output", tmp_path / "paper", "--config", "conf/paper.toml"]
+    assert main(list(map(str, command))) == 0
+    report = preptensor.Report(tmp_path / "paper")
+    assert report.metrics["composition"] == "equation3"
+    rival = report.metrics["systems"][str(tmp_path / "v.txt")]
+    assert (rival["composition"], rival["mrr"]) == ("addition", 0.5)
+    assert rival["paired_test"]["difference"] == pytest.approx(1 / report.errors()["rank"].item() - 0.5)
 
 
 def test_the_paper_has_sixty_phrases():

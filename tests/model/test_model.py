@@ -45,7 +45,9 @@ def test_unknown_words_are_named(real):
         real.paraphrase("made")
 
 
-@pytest.mark.parametrize("composition", ["equation3", "hadamard", "addition", "tuned-addition", "contexts"])
+@pytest.mark.parametrize(
+    "composition", ["equation3", "hadamard", "addition", "tuned-addition", "pooled-addition", "contexts"]
+)
 def test_paraphrases_are_other_verbs_in_the_same_tense(real, composition):
     answers = [verb for verb, _ in real.paraphrase("Making from", 10_000, composition)]
     assert len(answers) > 300 and "making" not in answers
@@ -79,7 +81,7 @@ def test_a_phrase_is_paraphrased_by_the_verb_with_its_contexts(spark, tmp_path):
         for verb in pair * 300
     ]
     (tmp_path / "text").write_text("\n".join(lines))
-    counts = preptensor.count(tmp_path / "text", tmp_path / "counts", prepositions="attachment")
+    counts = preptensor.count(tmp_path / "text", tmp_path / "counts")
     model = preptensor.decompose(counts, tmp_path / "model", rank=8)
     assert [model.paraphrase(phrase)[0][0] for phrase in ("gave up", "gave out")] == ["quit", "issued"]
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from preptensor import Model, PreptensorError
+from preptensor import Model, PreptensorError, export_vectors
+from reading import CASES
 
 WORDS = ["of", "café", "#", "1", "nan", '"']
 VECTORS = np.random.default_rng(0).standard_normal((len(WORDS), 5)).astype("f4")
@@ -38,6 +39,7 @@ def test_text_as_people_save_it(tmp_path, end, header):
         (b"a 1.0 2.0\nb 1.0 2.0 3.0\n", "line 2"),
         (b"a 1 nan\n", "'a' is not finite"),
         (b"caf\xe9 1 2\n", "not UTF-8"),
+        ((CASES / "fasttext.bin").read_bytes(), "fastText model; use the .vec"),
     ],
 )
 def test_bad_files(tmp_path, content, cause):
@@ -49,3 +51,21 @@ def test_bad_files(tmp_path, content, cause):
 def test_a_binary_file_whose_first_bytes_look_like_text(tmp_path):
     (tmp_path / "v").write_bytes(b"1 2\na " + (data := b"7\n\x80?\0\0\x80?"))
     assert Model(tmp_path / "v").vectors.tobytes() == data
+
+
+def test_a_word_cut_inside_a_character_is_reported(capsys):
+    model = Model(CASES / "cut-word.bin")
+    oracle = KeyedVectors.load_word2vec_format(CASES / "cut-word.bin", binary=True, unicode_errors="backslashreplace")
+    assert list(model.words) == oracle.index_to_key and np.array_equal(model.vectors, oracle.vectors)
+    assert "1 word(s)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_words_come_out_as_they_went_in(tmp_path, binary):
+    header, _, rest = (CASES / "invisible.vec").read_text().partition("\n")
+    assert header == "20 5"
+    (tmp_path / "in").write_text(f"22 5\n{rest}’s 1 1 1 1 1\n's 2 2 2 2 2\n")
+    export_vectors(tmp_path / "in", tmp_path / "out", binary)
+    before, after = KeyedVectors.load_word2vec_format(tmp_path / "in"), Model(tmp_path / "out")
+    assert list(after.words) == before.index_to_key and np.allclose(after.vectors, before.vectors)
+    assert (after["’s"][0], after["'s"][0]) == (1, 2)

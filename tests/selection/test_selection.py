@@ -11,7 +11,7 @@ from preptensor.cli import main
 from preptensor.evaluation.selection import MEASURES, outcomes_of
 from preptensor.selection import ranker
 from preptensor.selection.data import read_annotated
-from preptensor.selection.decisions import Decisions, adapt_to_error_rate
+from preptensor.selection.decisions import Decisions
 from preptensor.selection.paper import PaperSystem
 from processes import run
 
@@ -83,7 +83,7 @@ def test_features_are_the_same_whatever_the_gold_correction(language, corrector,
         seen.append([])
         (tmp_path / "test").write_text(form)
         text, gold, _ = read_annotated(tmp_path / "test")
-        best.decide(text)
+        best.decide(text, 0.4)
         paper.decide(text, told=np.ones(len(gold), bool))
     assert len(seen[0]) >= 3
     for other in seen[1:]:
@@ -101,14 +101,26 @@ def test_scores_worked_by_hand(tmp_path):
     )
 
 
-def test_the_error_rate_is_found_without_labels():
-    random = np.random.default_rng(0)
-    signal = random.normal(2 * (random.random(20_000) < 0.4))
-    odds = 0.05 / 0.95 * np.exp(2 * signal - 2)  # calibrated for one error in twenty
-    assert adapt_to_error_rate((odds / (1 + odds))[:, None], 0.05).mean() == pytest.approx(0.4, abs=0.02)
+def test_the_evaluation_reports_what_correct_suggests(language, corrector, tmp_path):
+    paths = [language / "model", language / "train.txt", language / "test.txt", tmp_path]
+    metrics = preptensor.evaluate_selection(*paths, counts=language / "counts").metrics
+    marked = (language / "test.txt").read_text()
+    written, right = (re.sub(r"\((\w+)\*/(\w+)\)", side, marked) for side in (r"\1", r"\2"))
+    lines = zip(*map(str.splitlines, (written, right, preptensor.Corrector(corrector).correct(written))), strict=True)
+    edits = [new == wanted for old, wanted, new in lines if new != old]
+    assert metrics["f1"] == pytest.approx(2 * sum(edits) / (len(edits) + marked.count("*/")))
 
 
-@pytest.mark.parametrize(("system", "counts"), [("paper", None), ("best", None), ("best", "counts")])
+def test_wrapping_and_markup_change_no_suggestion(corrector):
+    text = "She <i>depends</i>\r\nfrom the&nbsp;thinga today.\n"
+    (found,) = preptensor.Corrector(corrector).suggest(text)
+    assert (found.line, found.column) == (2, 1)
+    assert preptensor.Corrector(corrector).correct(text) == text.replace("from", "on")
+
+
+@pytest.mark.parametrize(
+    ("system", "counts"), [("paper", None), ("best", None), ("best", "counts"), ("best", "contexts")]
+)
 def test_the_planted_errors_are_corrected(language, tmp_path, system, counts):
     model = language / ("model" if system == "best" else "paper-model")
     paths = [model, language / "train.txt", language / "test.txt", tmp_path]
@@ -139,7 +151,9 @@ def test_every_output_format(corrector, tmp_path, capsysbinary):
 
 def test_standard_input_with_counts_alone(language):
     done = run("preptensor", "correct", "--counts", language / "counts", "--format", "text", stdin=ESSAY[1:])
-    assert done.stdout.split() == ESSAY[1:].replace("FROM", "ON").split()
+    note, _, corrected = done.stdout.partition("\n")
+    assert "--contexts would do better" in note
+    assert corrected.split() == ESSAY[1:].replace("FROM", "ON").split()
 
 
 @pytest.mark.parametrize("text", ["", "No such words.", "of"])

@@ -106,7 +106,9 @@ def test_counts_on_object_storage_equal_local_modes(cluster, corpus, counts, s3,
 def test_an_executor_dies_during_counting(cluster, sentences, spark, tmp_path):
     submit, workers = cluster
     text, output = write_sentences(tmp_path / "text", sentences * 40), tmp_path / "out"
-    job = start(*submit, ROOT / "jobs/count_triples.py", "--tokenized", "--input", text, "--output", output)
+    job = start(
+        *submit, ROOT / "jobs/count_triples.py", "--tokenized", "--contexts", "--input", text, "--output", output
+    )
     wait_for(lambda: any(output.glob("contexts/part-*")))  # it holds cached blocks and shuffle files by now
     for worker in workers:
         for executor in psutil.Process(worker.pid).children():

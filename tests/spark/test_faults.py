@@ -39,7 +39,7 @@ def test_the_driver_dies_while_writing(corpus, counts, tmp_path):
 
 def test_the_jvm_dies(corpus, counts, tmp_path):
     job = start(*count_command(corpus, tmp_path))
-    wait_for(lambda: (tmp_path / "contexts").exists())
+    wait_for(lambda: any("python" in one.name() for one in psutil.Process(job.pid).children(recursive=True)))
     kill_tree(psutil.Process(job.pid).children()[0].pid)
     said = job.stdout.read()
     assert job.wait() == 1 and "Traceback" not in said, said

@@ -8,7 +8,9 @@ import preptensor
 from preptensor import PreptensorError
 from preptensor.storage import files
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import list_inputs
 from preptensor.storage.outputs import Recipe, produce
+from preptensor.storage.paths import locate, spell
 from processes import run
 
 RECIPE = Recipe("report", ("*.txt",), {}, {})
@@ -35,7 +37,7 @@ def test_listings_go_past_the_first_page(s3):
     system, bucket = s3
     system.pipe({f"{bucket}/text/{n:04}.txt": b"x" for n in range(1010)})
     for path in (f"{bucket}/text", f"{bucket}/text/*.txt"):
-        assert [file.path for file in files.list_inputs(path)] == [f"{bucket}/text/{n:04}.txt" for n in range(1010)]
+        assert [file.path for file in list_inputs(path)] == [f"{bucket}/text/{n:04}.txt" for n in range(1010)]
 
 
 def test_a_failed_upload_leaves_nothing_and_can_be_repeated(s3, monkeypatch):
@@ -53,7 +55,7 @@ def test_a_failed_upload_leaves_nothing_and_can_be_repeated(s3, monkeypatch):
                 stream.write(bytes(5 << 20))
         return {}
 
-    monkeypatch.setattr(files.locate(bucket)[0], "default_block_size", 5 << 20)
+    monkeypatch.setattr(locate(bucket)[0], "default_block_size", 5 << 20)
     with monkeypatch.context() as failing:
         failing.setattr(S3File, "_call_s3", fail_second_part)
         with pytest.raises(PreptensorError, match=r"cannot write .*big.txt: connection reset"):
@@ -75,6 +77,14 @@ def test_a_live_run_keeps_its_output_and_a_dead_one_does_not(s3):
     assert Finished(f"{bucket}/out").manifest["kind"] == "report"
 
 
+def test_of_two_uploads_to_one_name_the_later_is_refused(s3):
+    system, bucket = s3
+    with pytest.raises(PreptensorError, match="already exists"), files.writing_new(f"{bucket}/v") as stream:
+        stream.write(b"later")
+        system.pipe(f"{bucket}/v", b"first")
+    assert system.cat(f"{bucket}/v") == b"first"
+
+
 def test_an_unreachable_store_is_one_line():
     done = run("preptensor", "info", "s3://bucket/counts", AWS_ENDPOINT_URL="http://127.0.0.1:9", AWS_MAX_ATTEMPTS="1")
     assert (done.returncode, len(done.stdout.splitlines())) == (1, 1)
@@ -88,4 +98,4 @@ def test_an_hdfs_path_keeps_its_name_node():
         def unstrip_protocol(self, path):
             return f"hdfs://{path}"
 
-    assert files._spell(Hadoop(), "/data/counts/") == "hdfs://name-node:8020/data/counts"
+    assert spell(Hadoop(), "/data/counts/") == "hdfs://name-node:8020/data/counts"

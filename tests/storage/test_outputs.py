@@ -2,6 +2,7 @@ import pytest
 
 from preptensor import PreptensorError
 from preptensor.storage.folder import Finished
+from preptensor.storage.manifest import REVISIONS
 from preptensor.storage.outputs import Recipe, produce
 
 RECIPE = Recipe("report", ("a.txt", "b.txt"), {"size": 1}, {})
@@ -15,6 +16,13 @@ def fill(claim):
 def crash(claim):
     claim.write_text("b.txt", "half")
     raise RuntimeError
+
+
+def die(folder, monkeypatch):
+    """As if killed, with no time to clear up."""
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError):
+        patch.setattr("preptensor.storage.outputs._clear_up", lambda *_: None)
+        produce(folder, RECIPE, crash)
 
 
 def contents(folder):
@@ -34,9 +42,8 @@ def test_the_same_recipe_is_up_to_date_and_another_is_refused(tmp_path, capsys):
     assert contents(tmp_path) == before
 
 
-def test_unfinished_output_is_refused_by_readers_and_redone(tmp_path):
-    with pytest.raises(RuntimeError):
-        produce(tmp_path, RECIPE, crash)
+def test_unfinished_output_is_refused_by_readers_and_redone(tmp_path, monkeypatch):
+    die(tmp_path, monkeypatch)
     with pytest.raises(PreptensorError, match="unfinished"):
         Finished(tmp_path)
     produce(tmp_path, RECIPE, fill)
@@ -51,9 +58,8 @@ def test_someone_elses_files_are_never_touched(tmp_path, name):
     assert contents(tmp_path) == {name: b"{}"}
 
 
-def test_a_file_added_to_unfinished_output_is_kept(tmp_path):
-    with pytest.raises(RuntimeError):
-        produce(tmp_path, RECIPE, crash)
+def test_a_file_added_to_unfinished_output_is_kept(tmp_path, monkeypatch):
+    die(tmp_path, monkeypatch)
     (tmp_path / "notes.txt").write_text("mine")
     before = contents(tmp_path)
     with pytest.raises(PreptensorError, match=r"such as notes\.txt"):
@@ -75,3 +81,18 @@ def test_damaged_output_is_made_again(tmp_path):
     (tmp_path / "a.txt").write_text("who")
     produce(tmp_path, RECIPE, fill)
     assert (tmp_path / "a.txt").read_text() == "whole"
+
+
+def test_a_failed_run_leaves_nothing(tmp_path):
+    with pytest.raises(RuntimeError):
+        produce(tmp_path / "out", RECIPE, crash)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_revised_method_is_not_up_to_date_and_overwrites_nothing(tmp_path, monkeypatch):
+    produce(tmp_path, RECIPE, fill)
+    before = contents(tmp_path)
+    monkeypatch.setitem(REVISIONS, "report", 99)
+    with pytest.raises(PreptensorError, match="older method"):
+        produce(tmp_path, RECIPE, fill)
+    assert contents(tmp_path) == before and Finished(tmp_path).read_text("a.txt") == "whole"

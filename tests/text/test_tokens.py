@@ -7,6 +7,7 @@ import pytest
 from preptensor import PreptensorError, sentences
 from preptensor.text.prepositions import ATTACHMENT, SELECTION, load_prepositions
 from preptensor.text.tokens import find_spans
+from reading import CASES
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,19 @@ from preptensor.text.tokens import find_spans
         ('"Why?" he asked. "Go." She went', "why he asked | go | she went"),
         ("No. 5 said no. Cats, etc. are pets, etc. End", "no. 5 said no | cats etc. are pets etc | end"),
         ("Wait... for it.Then example.org", "wait for it | then example.org"),
-        ("a &lt;b&gt; c&amp;d", "a b c d"),
+        ("a &lt;b&gt; c&amp;d", "a c&d"),
+        (
+            "A <a href='x'>caf&eacute;</a>&#39;s formula_3 cup[2] <br/>If a <b and c> d",
+            "a café 's \ufffc cup | if a b and c d",
+        ),
+        (
+            "See [it](https://a.example/of) or www.a.example/x_(y)?z, (http://b.example).",
+            "see it or www.a.example/x_(y)?z http://b.example",
+        ),
+        (
+            "J. A. Lee of the U.S. Army, e.g. The Times, paid 10.50 In all",
+            "j. a. lee of the u.s. army e.g. the times paid 10.50 in all",
+        ),
         ("So do I. They agree", "so do i | they agree"),
         ("Ελλάδα και 日本。次", "ελλάδα και 日本 | 次"),
         ("an 👨\u200d🎨 artist", "an artist"),
@@ -46,6 +59,14 @@ def test_typography_does_not_change_tokens():
         "\ufeff" + clean + "\r\n",
     ]
     assert [sentences(form) for form in forms] == [sentences(clean)] * len(forms)
+
+
+def test_sentence_ends_after_initials_and_footnotes():
+    found = list(map(" ".join, sentences((CASES / "sentence-ends.txt").read_text())))
+    starts = ["the", "in", "the", "for", "she", "after", "the", "on", "the", "it", "the", "it", "log", "this", "come"]
+    assert [sentence.split()[0] for sentence in found] == [*starts, "she", "he"]
+    assert found[8] == found[10] == "the mill closed in 1950"
+    assert found[12] == "log in at https://example.org/start?next=home before noon"
 
 
 ALPHABET = "aaabNst1'’-.,:;&#!?\"() \t\n\r\u00a0\u2003\x1c\x85\u0301\u00adÉΣİ日𝒳😀𠀀"

@@ -15,13 +15,15 @@ from preptensor.errors import PreptensorError
 from preptensor.learning.network import Network, Shape, train_network
 from preptensor.learning.parts import FILES, Parts, read_parts, write_parts
 from preptensor.learning.sources import Sources
+from preptensor.learning.surroundings import surroundings_of
 from preptensor.learning.tokens import Tokens
 from preptensor.learning.trees import Trees, train_trees
 from preptensor.model.model import Model
 from preptensor.settings import Training, resolve
-from preptensor.storage.files import PathLike, described
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike
 
 # Chosen on the last tenth of Belinkov's training set, and on RRR's development set.
 _VECTOR_SIZE, _RIVAL_SIZE, _TREE_VECTOR_SIZE = 128, 48, 12
@@ -121,7 +123,7 @@ def prepare(model: Model, counts: Counts | None) -> Parts:
     """The parts that need no labels."""
     tokens = Tokens.of(counts or model)
     stems = tokens.stems()
-    tables = evidence.corpus_tables(tokens.contexts(counts), stems) if counts else []
+    tables = evidence.corpus_tables(surroundings_of(counts, tokens), stems) if counts else []
     return {"words": tokens.words, "stems": stems, "vectors": tokens.vectors(model, _VECTOR_SIZE), "tables": tables}
 
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from preptensor.errors import PreptensorError
-from preptensor.storage.files import InputFile, PathLike, absolute, list_inputs, locate, read_lines
+from preptensor.storage.files import read_lines
+from preptensor.storage.inputs import InputFile, list_inputs
+from preptensor.storage.paths import PathLike, absolute, locate
 from preptensor.text.words import plain
 
 NO_TAG = "?"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from preptensor.attachment.features import Triples
-from preptensor.counting.codes import REACH
+from preptensor.learning.surroundings import Surroundings
 from preptensor.learning.tables import Pattern, build_tables, look_up
 
 _FUNCTION_WORDS = 120  # roughly: the prepositions, and the most frequent words
@@ -20,8 +20,8 @@ _CORPUS = [
 _FOLDS = 10
 
 
-def corpus_tables(contexts: np.ndarray, stems: np.ndarray) -> list[np.ndarray]:
-    return build_tables(_CORPUS, contexts, contexts[:, REACH], stems)
+def corpus_tables(corpus: Surroundings, stems: np.ndarray) -> list[np.ndarray]:
+    return build_tables(_CORPUS, corpus, np.arange(len(stems)), stems)
 
 
 def corpus_evidence(triples: Triples, tables: list[np.ndarray], stems: np.ndarray, prepositions: int) -> np.ndarray:

@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from preptensor.corpus.formats import skipped_lines
+from preptensor.corpus.records import skipped_lines
 from preptensor.counting.job import count_files
 from preptensor.decomposition.fitting import History, fit
 from preptensor.decomposition.tensor import build_fibers
 from preptensor.decomposition.weighted import Weighted
 from preptensor.progress import say
 from preptensor.settings import Baseline, Count, Decompose, Settings
-from preptensor.storage.files import InputFile
+from preptensor.storage.inputs import InputFile
 from preptensor.storage.outputs import Claim
 
 

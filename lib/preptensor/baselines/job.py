@@ -7,9 +7,10 @@ from preptensor.model.model import Model
 from preptensor.model.store import MODEL_FILES, write_vectors
 from preptensor.model.verbs import verb_table
 from preptensor.settings import Baseline, resolve
-from preptensor.storage.files import PathLike, Paths, described
+from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
-from preptensor.text.prepositions import ATTACHMENT
+from preptensor.storage.paths import PathLike, Paths
+from preptensor.text.prepositions import ALL
 
 
 def train_baseline(inputs: Paths, output: PathLike, config: Any = None, **options: Any) -> Model:
@@ -24,7 +25,7 @@ def train_baseline(inputs: Paths, output: PathLike, config: Any = None, **option
             from preptensor.baselines.word2vec import train
 
         words, counts, vectors, history = train(sources, settings, claim)
-        prepositions = sorted(set(ATTACHMENT).intersection(words))
+        prepositions = sorted(set(ALL).intersection(words))
         about = {"prepositions": prepositions, "tokenized": settings.tokenized, "history": history}
         return write_vectors(claim, words, counts, vectors, verb_table(words)) | about
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from preptensor.corpus.formats import read_corpus
+from preptensor.corpus.extraction import read_corpus
 from preptensor.decomposition.fitting import History, record_step
 from preptensor.errors import PreptensorError, needs_extra
 from preptensor.machine import cores
 from preptensor.settings import Baseline
-from preptensor.storage.files import InputFile
+from preptensor.storage.inputs import InputFile
 from preptensor.storage.outputs import Claim
 from preptensor.text.tokens import tokenized_text
 
@@ -48,7 +48,7 @@ def train(sources: list[InputFile], settings: Baseline, claim: Claim) -> tuple[l
     progress = _Progress()
     # gensim uses every core fully only when it reads a file of tokens itself.
     with tempfile.NamedTemporaryFile(suffix=".txt") as tokens:
-        for text in read_corpus(sources, settings.text_column):
+        for text in read_corpus(sources, settings):
             tokens.write(tokenized_text(text, settings.tokenized))
         tokens.flush()
         model.build_vocab(corpus_file=tokens.name)

@@ -1,10 +1,14 @@
 """The `preptensor` command, which the scripts in jobs/ also run."""
 
 import os
+import re
+import signal
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from preptensor.cli import streams
 from preptensor.cli.commands import COMMANDS
 from preptensor.cli.parser import build_parser
 from preptensor.errors import PreptensorError
@@ -15,14 +19,12 @@ _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "gcsfs", "google")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    streams.reopen_closed()
     try:
-        on_a_node = _join_submission()
-        options = vars(build_parser(COMMANDS).parse_args(arguments))
-        with _cluster_mode(options.get("output")) if on_a_node else nullcontext():
-            options.pop("run")(**options)
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with _terminating_as_interrupted():
+            _run(sys.argv[1:] if arguments is None else arguments)
+    except streams.ReaderGone:
+        return 0
     except MemoryError:
         say("preptensor: error: out of memory; use a smaller input or a larger machine")
         return 1
@@ -34,7 +36,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         say(f"preptensor: error: {' '.join(str(error).splitlines())}")
         return 1
+    finally:
+        streams.drop_unwritten()
     return 0
+
+
+def _run(arguments: Sequence[str]) -> None:
+    for argument in arguments:
+        if re.search("[\ud800-\udfff]", argument):
+            raise PreptensorError(f"the argument {os.fsencode(argument)!r} is not UTF-8")
+    on_a_node = _join_submission()
+    options = vars(build_parser(COMMANDS).parse_args(arguments))
+    with _cluster_mode(options.get("output")) if on_a_node else nullcontext():
+        options.pop("run")(**options)
+
+
+@contextmanager
+def _terminating_as_interrupted() -> Iterator[None]:
+    """So that `kill` and `timeout` also leave nothing behind."""
+    is_main = threading.current_thread() is threading.main_thread()
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
+    try:
+        yield
+    finally:
+        if before is not None:
+            signal.signal(signal.SIGTERM, before)
 
 
 def _join_submission() -> bool:

@@ -1,12 +1,12 @@
 """What each command does. A stage is imported only when its command runs, so that --help is quick."""
 
 import os
-import sys
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import suppress
 from typing import Any
 
 import preptensor
+from preptensor.cli.streams import read_input, show, write_output
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
 from preptensor.settings import Correct, Paraphrase, Reading, resolve
@@ -22,7 +22,8 @@ def job(name: str) -> Callable[..., None]:
         from preptensor.info import summary
 
         result = getattr(preptensor, name)(**options)
-        print(result if result.manifest["kind"] == "report" else "\n".join(summary(result.manifest)))
+        with suppress(PreptensorError):  # the result is in its folder, whatever becomes of this
+            show(*([result] if result.manifest["kind"] == "report" else summary(result.manifest)))
 
     return run
 
@@ -30,14 +31,16 @@ def job(name: str) -> Callable[..., None]:
 def info(folder: str) -> None:
     from preptensor.info import describe
 
-    print(describe(folder))
+    show(describe(folder))
 
 
 def export(counts: str | None, model: str | None, output: str, format: str | None, log: bool) -> None:
+    from preptensor.storage.compression import extension_of
+
     if counts and not model and format in (None, "tns"):
         preptensor.export_counts(counts, output, log)
     elif model and not counts and format != "tns" and not log:
-        binary = format == "binary" if format else ".bin" in output.lower()[-8:]
+        binary = format == "binary" if format else extension_of(output) == ".bin"
         preptensor.export_vectors(model, output, binary)
     else:
         raise PreptensorError("give either --counts (format tns, --log) or --model (formats text and binary)")
@@ -46,7 +49,7 @@ def export(counts: str | None, model: str | None, output: str, format: str | Non
 def demo(output: str) -> None:
     from preptensor.demo import run_demo
 
-    run_demo(output)
+    show(run_demo(output))
 
 
 def _given_or_usual(path: str | None, name: str, in_demo: str | None) -> str:
@@ -55,6 +58,7 @@ def _given_or_usual(path: str | None, name: str, in_demo: str | None) -> str:
     if path := path or os.environ.get(variable):
         return path
     if in_demo and os.path.isdir(usual := f"{DEMO_FOLDER}/{in_demo}"):
+        say(f"Note: using the demo's toy {in_demo} in {usual}; give --{name} for real answers.")
         return usual
     raise PreptensorError(f"give --{name} or set {variable}" + (", or run `preptensor demo` first" if in_demo else ""))
 
@@ -65,10 +69,14 @@ def open_model(path: str | None) -> Any:
 
 def _read(file: str) -> bytes:
     """The bytes of a file or of standard input, checked to be text."""
-    from preptensor.storage.files import decode, reading
+    from preptensor.storage.files import reading
+    from preptensor.storage.filetypes import decode
 
-    with nullcontext(sys.stdin.buffer) if file == "-" else reading(file) as stream:
-        data = stream.read(MAX_TEXT_BYTES + 1)
+    if file == "-":
+        data = read_input(MAX_TEXT_BYTES + 1)
+    else:
+        with reading(file) as stream:
+            data = stream.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise PreptensorError(f"{file} has over {MAX_TEXT_BYTES >> 20} MiB; use the Spark job for a corpus")
     decode(data, "standard input" if file == "-" else file)
@@ -78,18 +86,20 @@ def _read(file: str) -> bytes:
 def _write(data: bytes, output: str | None) -> None:
     from preptensor.storage.files import writing_new
 
-    with writing_new(output) if output else nullcontext(sys.stdout.buffer) as stream:
+    if not output:
+        return write_output(data)
+    with writing_new(output) as stream:
         stream.write(data)
 
 
 def print_ranking(ranking: list[tuple[str, float]]) -> None:
     width = max((len(word) for word, _ in ranking), default=0)
     for word, score in ranking:
-        print(f"{word:<{width}}  {score:6.3f}")
+        show(f"{word:<{width}}  {score:6.3f}")
 
 
 def vector(model: str | None, word: str) -> None:
-    print(*(f"{value:.6f}" for value in open_model(model).vector(word)))
+    show(" ".join(f"{value:.6f}" for value in open_model(model).vector(word)))
 
 
 def similar(model: str | None, word: str, top: int) -> None:
@@ -97,7 +107,7 @@ def similar(model: str | None, word: str, top: int) -> None:
 
 
 def score(model: str | None, head: str, preposition: str, child: str) -> None:
-    print(f"{open_model(model).score(head, preposition, child):.3f}")
+    show(f"{open_model(model).score(head, preposition, child):.3f}")
 
 
 def join(model: str | None, head: str, child: str, top: int) -> None:
@@ -121,7 +131,6 @@ def correct(
     suggestions, prepositions = loaded.check(data, settings.confidence)
     _write(WRITERS[format](file, data, suggestions), output)
     if format == "show":
-        sys.stdout.flush()
         say(f"{len(suggestions):,} suggestion(s) for {prepositions:,} preposition(s).")
 
 
@@ -131,7 +140,7 @@ def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str
             raise PreptensorError("--attacher ranks the candidates of --heads; a sentence needs --parser")
         found = _open_parser(parser, model).attach(text)
         for head, preposition, child in found:
-            print(f"{head} <- {preposition} {child}")
+            show(f"{head} <- {preposition} {child}")
         if not found:
             say("No prepositional phrase was found.")
     elif len(words := [word for sentence in preptensor.sentences(text) for word in sentence]) < 2:
@@ -150,9 +159,10 @@ def parse(
     parser: str | None, inputs: list[str] | None, output: str | None, model: str | None, format: str, **options: Any
 ) -> None:
     """On Spark into a folder; or without --output, here and to standard output."""
-    from preptensor.corpus.formats import read_corpus
+    from preptensor.corpus.extraction import read_corpus
     from preptensor.corpus.splits import corpus_files
     from preptensor.parsing.dependencies import to_conllu
+    from preptensor.text.tokens import typed_text
 
     if output and not inputs:
         raise PreptensorError("--output needs --input")
@@ -160,8 +170,9 @@ def parse(
         paths = {"parser": _given_or_usual(parser, "parser", None), "inputs": inputs, "output": output}
         return job("parse_corpus")(**paths, model=model, **options)
     settings, loaded = resolve(Reading, **options), _open_parser(parser, model)
-    for text in read_corpus(corpus_files(inputs), settings.text_column) if inputs else [_read("-")]:
-        for tree in loaded.iterate(text.decode(), settings.tokenized):
+    texts = read_corpus(corpus_files(inputs), settings) if inputs else [typed_text(_read("-"), settings.tokenized)]
+    for text in texts:
+        for tree in loaded.iterate_unwrapped(text, settings.tokenized):
             _write((to_conllu(tree) if format == "conllu" else f"{tree}\n").encode(), None)
 
 
@@ -176,4 +187,4 @@ def download(output: str) -> None:
 
 
 def reproduce(**options: Any) -> None:
-    print(preptensor.reproduce(**options))
+    show(preptensor.reproduce(**options))

@@ -92,7 +92,8 @@ COMMANDS = [
         "evaluate paraphrase",
         "the paper's phrasal verbs, and WordNet's",
         job("evaluate_paraphrase"),
-        [_MODEL, _required("--wordnet", "DIR", "the folder with WordNet's data.verb"), _REPORT],
+        [_MODEL, _required("--wordnet", "DIR", "the folder with WordNet's data.verb"), _REPORT, _COMPARE],
+        settings.Paraphrase,
     ),
     Command(
         "evaluate attachment",

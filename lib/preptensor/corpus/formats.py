@@ -1,94 +1,69 @@
-"""The plain text in a chunk of each format, and an account of the records that had none."""
+"""Which format a corpus's file has, by its first bytes and its name."""
 
+import codecs
 import re
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from enum import Enum
 
-import msgspec
-
-from preptensor.corpus.chunks import Chunk, Format, read_chunks
-from preptensor.corpus.splits import Split
 from preptensor.errors import PreptensorError
-from preptensor.progress import say
-from preptensor.storage.files import InputFile, decode
-
-_DOCUMENT_TAG = re.compile(rb"\n(?:<doc [^\n]*|</doc>)")
-_HOPELESS_RECORDS = 1000
+from preptensor.storage.compression import extension_of
+from preptensor.storage.filetypes import refuse_foreign
+from preptensor.text.markup import BLOCK_TAGS, INLINE_TAGS
 
 
-@dataclass
-class Records:
-    """JSON records read and skipped, by file."""
-
-    read: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    causes: dict[str, str] = field(default_factory=dict)
-
-    def add(self, other: "Records") -> None:
-        self.read += other.read
-        self.skipped += other.skipped
-        self.causes = other.causes | self.causes
-
-    def report(self) -> dict[str, dict]:
-        return {path: {"records": count, "cause": self.causes[path]} for path, count in self.skipped.items()}
-
-    def check(self) -> None:
-        """A few bad records are dirt; a file that is mostly bad records is a mistake."""
-        for path, skipped in self.skipped.items():
-            if skipped > self.read[path]:
-                raise PreptensorError(f"{path}: {self.causes[path]}")
+class Format(Enum):
+    TEXT = "text"
+    JSON_LINES = "JSON Lines"
+    DOCUMENTS = "WikiExtractor documents"
+    WIKIPEDIA = "Wikipedia XML"
+    PARQUET = "Parquet"
+    CSV = "CSV or TSV"
+    WET = "WET"
+    HTML = "HTML"
 
 
-def skipped_lines(report: dict[str, dict]) -> list[str]:
-    return [f"Skipped {bad['records']:,} of the records in {path}: {bad['cause']}" for path, bad in report.items()]
+# These can only be read from their start.
+UNDIVIDED = {".csv": Format.CSV, ".tsv": Format.CSV, ".wet": Format.WET}
+UNDIVIDED |= dict.fromkeys([".html", ".htm", ".xhtml"], Format.HTML)
+
+_PROLOGUE = rb"(?:<\?xml[^>]*>\s*|(?><!--.*?-->)\s*)*"
+_BY_START = {
+    rb"WARC/\d": Format.WET,
+    _PROLOGUE + rb"<mediawiki": Format.WIKIPEDIA,
+    _PROLOGUE + rb"(?i:<!doctype\s+html|<(html|head|body)[\s>])": Format.HTML,
+    rb"<doc[ >]": Format.DOCUMENTS,  # WikiExtractor's files have no extension
+    rb'\{\s*"': Format.JSON_LINES,
+}
+_NOT_PROSE = {
+    rb'\[\s*(\{\s*"|"[^\n]*"\s*[,\]]|\[\s*["\d]|\]\s*$)': "a JSON array; save it as JSON Lines, an object on each line",
+    rb"<\?xml|<!DOCTYPE|<[\w:]+\s[^>]*xmlns": "XML, but not a Wikipedia dump or HTML; export its text first",
+    rb"(%[^\n]*\n\s*)*\\(documentclass|begin\{document)": "LaTeX source; export its text first",
+    rb"(#[^\n]*\n)*1(-\d+)?(\t[^\t\n]+){9}\r?\n": "CoNLL-U; export its text first",
+    rb"\(\s*(ROOT|TOP|S1)?\s*\((S|NP)\S*\s+\(": "a Penn-style treebank, not text",
+    rb"\d{3,}:\d+:\S[^\n]*\n\d{3,}:\d+:": "the index of a Wikipedia dump, not the dump",
+    rb"WEBVTT|1\r?\n[\d:,]+ --> ": "a file of subtitles; export its text first",
+    rb"-- (MySQL|MariaDB|PostgreSQL) ": "an SQL dump; export its text first",
+}
+_TAGS_IN_TEXT = BLOCK_TAGS | INLINE_TAGS | {"unk"}
+_ELEMENT = re.compile(rb"<([\w:]+)[^<>]*>.*</\w", re.DOTALL)
 
 
-def plain_text(chunk: Chunk, text_column: str, records: Records) -> bytes:
-    """Valid UTF-8 in which a line break ends a paragraph."""
-    decode(chunk.data, chunk.path, "utf-8")
-    if chunk.format is Format.JSON_LINES:
-        return _json_text(chunk, text_column, records)
-    if chunk.format is Format.DOCUMENTS:
-        return _DOCUMENT_TAG.sub(b"\n", b"\n" + chunk.data)
-    if chunk.format is Format.WIKIPEDIA:
-        from preptensor.corpus.wikipedia import article_text
-
-        return article_text(chunk.data, chunk.path).encode()
-    return chunk.data
-
-
-def read_corpus(sources: list[InputFile], text_column: str = "text") -> Iterator[bytes]:
-    """All the text, in this one process. Skipped records are reported at the end."""
-    records = Records()
-    for source in sources:
-        for chunk in read_chunks(Split(source.path, 0, source.size), text_column):
-            yield plain_text(chunk, text_column, records)
-    records.check()
-    for line in skipped_lines(records.report()):
-        say(line)
-
-
-def _json_text(chunk: Chunk, column: str, records: Records) -> bytes:
-    decoder = msgspec.json.Decoder(dict)
-    texts, skipped = [], 0
-    for line in chunk.data.splitlines():
-        if not line.strip():
-            continue
-        try:
-            record = decoder.decode(line)
-        except msgspec.DecodeError as error:
-            cause = f"each line must be one JSON object ({error})"
-        else:
-            if isinstance(record.get(column), str):
-                texts.append(record[column])
-                continue
-            cause = f"no text in the field {column!r} (the fields are {', '.join(record)}); set --text-column"
-        skipped += 1
-        records.causes.setdefault(chunk.path, cause)
-        if skipped == _HOPELESS_RECORDS and not texts:
-            raise PreptensorError(f"{chunk.path}: {cause}")
-    records.read[chunk.path] += len(texts)
-    if skipped:
-        records.skipped[chunk.path] += skipped
-    return "\n".join(texts).encode()
+def recognize(path: str, head: bytes) -> Format:
+    """Fails, with the format's name, for a file that holds no prose that we can read."""
+    extension, start = extension_of(path), head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if extension == ".parquet" or head.startswith(b"PAR1\x15"):
+        return Format.PARQUET
+    refuse_foreign(head, path)
+    if extension in UNDIVIDED:
+        return UNDIVIDED[extension]
+    for pattern, found in _BY_START.items():
+        if re.match(pattern, start, re.DOTALL):
+            return found
+    for pattern, description in _NOT_PROSE.items():
+        if re.match(pattern, start):
+            raise PreptensorError(f"{path} is {description}")
+    if extension in (".json", ".jsonl", ".ndjson"):
+        return Format.JSON_LINES
+    element = _ELEMENT.match(start)
+    if extension == ".xml" or (element and element[1].decode().lower() not in _TAGS_IN_TEXT):
+        raise PreptensorError(f"{path} is XML, but not a Wikipedia dump or HTML; export its text first")
+    return Format.TEXT

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, UNKNOWN
-from preptensor.text.tokens import SENTENCE_END, encode, find_spans
+from preptensor.text.tokens import SENTENCE_END, encode, scan
 
 BLOCK_TOKENS = 1 << 21
 
@@ -25,7 +25,7 @@ class Block(NamedTuple):
 
 def make_blocks(text: bytes, tokenized: bool, margin: int) -> Iterator[Block]:
     """Blocks of bounded size, overlapping by `margin` tokens, since a sentence may be longer than a block."""
-    spans = find_spans(text, tokenized)
+    text, spans = scan(text, tokenized)
     for start in range(0, len(spans), BLOCK_TOKENS):
         first = min(start, margin)
         last = first + min(BLOCK_TOKENS, len(spans) - start)

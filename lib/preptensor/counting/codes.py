@@ -8,3 +8,4 @@ CONTEXT_COLUMNS = (
     "preposition",
     *(f"right{step}" for step in range(1, REACH + 1)),
 )
+PLACES = (*range(-REACH, 0), *range(1, REACH + 1))  # of a token, from its preposition

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from preptensor.errors import PreptensorError
-from preptensor.storage.files import PathLike
 from preptensor.storage.folder import Finished
+from preptensor.storage.paths import PathLike
 from preptensor.text.prepositions import EXTRA_SLICE
 from preptensor.text.words import Lexicon
 
@@ -30,6 +30,10 @@ def partition_name(preposition: str) -> str:
     return f"triples/preposition={escaped}"
 
 
+def place_folder(place: int) -> str:
+    return f"places/place={place}"
+
+
 class Counts(Finished):
     """The tensor X of a finished counting job. An entry that is not stored is zero."""
 
@@ -43,6 +47,11 @@ class Counts(Finished):
         self.shape = (size, size, len(self.slice_names))
         self._slices = Lexicon(self.slice_names, self.tokenized, "the counted prepositions")
         self._last_slice: tuple[str, Entries] | None = None
+        self.has_contexts, self.has_places = bool(self._files("contexts")), bool(self._files("places"))
+        self.mention_revision()
+
+    def _files(self, folder: str) -> list[str]:
+        return [name for name in self.manifest["files"] if name.startswith(f"{folder}/")]
 
     def __repr__(self) -> str:
         return f"Counts({self.path!r}, shape={self.shape}, entries={self.manifest['totals']['entries']})"
@@ -113,11 +122,17 @@ class Counts(Finished):
         pairs = {"word1": [self.words[i] for i in word1[best]], "word2": [self.words[i] for i in word2[best]]}
         return pd.DataFrame(pairs | {name: score[best] for name, score in scores.items()})
 
+    def place(self, place: int) -> Entries:
+        """(code, preposition's number, count): the tokens that stand `place` after a preposition, or before it."""
+        if not self.has_places:
+            raise PreptensorError(f"{self.path} was made before places were counted; count again")
+        codes, prepositions, counts = zip(*map(self.read_columns, self._files(place_folder(place))), strict=True)
+        return np.concatenate(codes), np.concatenate(prepositions), np.concatenate(counts)
+
     def contexts(self, limit: int) -> np.ndarray:
         """The codes around up to `limit` prepositions, a row each, spread evenly over the corpus."""
-        names = [name for name in self.manifest["files"] if name.startswith("contexts/")]
-        if not names:
-            raise PreptensorError(f"{self.path} was counted with --no-contexts; count again without it")
+        if not (names := self._files("contexts")):
+            raise PreptensorError(f"{self.path} holds no wording; count again with --contexts")
         share = min(1, limit / self.manifest["totals"]["prepositions"])
         chosen = names[:: max(1, int(0.25 / share))]  # a quarter of some parts is quicker than a little of all
         step = math.ceil(len(chosen) / len(names) / share)

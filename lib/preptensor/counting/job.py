@@ -5,12 +5,13 @@ into sorted runs of triples, shuffles those by key range, and writes each range.
 large binary values, since its cost is per row.
 """
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from preptensor.corpus.formats import Records
+from preptensor.corpus.records import Records
 from preptensor.corpus.splits import corpus_files
 from preptensor.counting import steps
 from preptensor.counting.counts import VOCABULARY, Counts
@@ -21,49 +22,51 @@ from preptensor.errors import PreptensorError
 from preptensor.settings import Count, resolve
 from preptensor.spark.session import spark_context
 from preptensor.spark.tasks import collect, corpus_chunks, shuffle
-from preptensor.storage import files
+from preptensor.storage.inputs import InputFile, check_unchanged, described
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike, Paths
 from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
 
 
-def count(inputs: files.Paths, output: files.PathLike, config: Any = None, **options: Any) -> Counts:
+def count(inputs: Paths, output: PathLike, config: Any = None, **options: Any) -> Counts:
     """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count."""
     settings = resolve(Count, config, **options)
     prepositions = load_prepositions(settings.prepositions, settings.tokenized)
     return count_files(corpus_files(inputs, output), output, prepositions, settings)
 
 
-def count_files(
-    sources: list[files.InputFile], output: files.PathLike, prepositions: tuple[str, ...], settings: Count
-) -> Counts:
+def count_files(sources: list[InputFile], output: PathLike, prepositions: tuple[str, ...], settings: Count) -> Counts:
     """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
     recipe = Recipe(
         "counts",
-        (VOCABULARY, "triples/preposition=*/part-*.parquet", "contexts/part-*.parquet"),
+        (
+            VOCABULARY,
+            "triples/preposition=*/part-*.parquet",
+            "places/place=*/part-*.parquet",
+            "contexts/part-*.parquet",
+        ),
         msgspec.structs.asdict(settings) | {"prepositions": prepositions},
-        files.described(sources),
+        described(sources),
     )
     produce(output, recipe, partial(_fill, sources, prepositions, settings))
     return Counts(output)
 
 
-def _fill(
-    sources: list[files.InputFile], prepositions: tuple[str, ...], settings: Count, claim: Claim
-) -> dict[str, Any]:
+def _fill(sources: list[InputFile], prepositions: tuple[str, ...], settings: Count, claim: Claim) -> dict[str, Any]:
     with spark_context() as context:
         from pyspark import StorageLevel
 
-        chunks = corpus_chunks(context, sources, settings.text_column)
+        chunks = corpus_chunks(context, sources, settings)
         blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings)).persist(StorageLevel.DISK_ONLY)
         try:
             vocabulary, records = _count_words(blocks, prepositions, settings)
+            check_unchanged(sources)
             outputs = _count_triples(blocks, vocabulary, settings, claim)
         finally:
-            blocks.unpersist()
+            with suppress(Exception):  # the JVM may be what failed
+                blocks.unpersist()
     parts = [output for output in outputs if "slice" in output]
     if not parts:
-        if outputs:
-            claim.remove("contexts")
         raise PreptensorError("no two words of the vocabulary occur together; lower --min-count or add text")
     claim.write_table(VOCABULARY, vocabulary.table)
     claim.check_written(output["file"] for output in outputs)
@@ -84,14 +87,13 @@ def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) ->
 
 def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: Claim) -> list[dict]:
     context, prepositions = blocks.context, tuple(vocabulary.prepositions)
-    rules = Rules(
-        settings.window, settings.ordered, len(vocabulary.table).bit_length(), len(prepositions), not prepositions
-    )
+    word_bits = (len(vocabulary.table) + len(prepositions) + 2).bit_length()  # a place may hold any code
+    rules = Rules(settings.window, settings.ordered, word_bits, len(prepositions), not prepositions)
     boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
     words = context.broadcast(vocabulary.table["word"].combine_chunks())
     for_contexts = claim if settings.contexts else None
     runs = blocks.mapPartitionsWithIndex(partial(steps.emit_runs, for_contexts, words, prepositions, rules, boundaries))
-    write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules.word_bits)
+    write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules)
     return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
 
 
@@ -118,6 +120,6 @@ def _summary(vocabulary: Vocabulary, names: list[str], records: Records, parts: 
         "entries": sum(part["entries"] for part in parts),
         "increments": sum(part["increments"] for part in parts),
         "overlong_tokens": vocabulary.overlong,
-        "skipped_records": records.skipped.total(),
+        "skipped_records": records.skipped,
     }
     return {"totals": totals, "skipped": records.report(), "slices": slices}

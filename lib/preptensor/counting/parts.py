@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from preptensor.counting.codes import CONTEXT_COLUMNS
-from preptensor.counting.counts import partition_name
+from preptensor.counting.codes import CONTEXT_COLUMNS, PLACES
+from preptensor.counting.counts import partition_name, place_folder
 from preptensor.counting.runs import Run
 from preptensor.counting.triples import Rules
 from preptensor.counting.vocabulary import Vocabulary
@@ -15,6 +15,7 @@ from preptensor.storage.folder import Folder
 
 INCREMENTS_PER_TASK = 10_000_000
 _MIN_INCREMENTS_PER_TASK = 500_000
+_PLACE_SHARE = 0.5  # a place's keys repeat far more than a slice's do
 _FLATTENING = 0.8  # frequent words repeat their pairs, so distinct pairs grow slower than counts
 
 
@@ -27,6 +28,7 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
     pairs = window * window if rules.ordered else window * (2 * window - 1)
     increments = np.array([*(0.6 * pairs * n for n in vocabulary.prepositions.values()), 0.0])
     increments[-1] = 0.6 * window * vocabulary.tokens
+    increments = np.append(increments, np.full(len(PLACES), _PLACE_SHARE * sum(vocabulary.prepositions.values())))
     if rules.by_distance:
         increments = np.full(window, float(vocabulary.tokens))
     total = increments.sum()
@@ -44,27 +46,33 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
     return np.unique((slices << rules.word_bits | words) << rules.word_bits)
 
 
-def write_parts(folder: Folder, number: int, run: Run, names: list[str], word_bits: int) -> Iterator[dict]:
-    """Write one range of keys, a file per slice. A task that runs twice writes the same files again."""
+def write_parts(folder: Folder, number: int, run: Run, names: list[str], rules: Rules) -> Iterator[dict]:
+    """Write one range of keys, a file per slice or place. A task that runs twice writes the same files again."""
     keys, counts = run
-    edges = np.searchsorted(keys, np.arange(len(names) + 1) << 2 * word_bits)
-    for name, start, end in zip(names, edges[:-1], edges[1:], strict=True):
+    edges = np.searchsorted(keys, np.arange(len(names) + len(PLACES) + 1) << 2 * rules.word_bits)
+    for name, start, end in zip([*names, *PLACES], edges[:-1], edges[1:], strict=True):
         if start == end:
             continue
-        mask = np.int32((1 << word_bits) - 1)
-        word1, word2 = np.empty((2, end - start), np.int32)
-        np.right_shift(keys[start:end], word_bits, out=word1, casting="unsafe")
-        np.copyto(word2, keys[start:end], casting="unsafe")
-        word1 &= mask
-        word2 &= mask
-        file = f"{partition_name(name)}/part-{number:05}.parquet"
-        _write_integers(folder, file, {"word1": word1, "word2": word2, "count": counts[start:end]}, ["word1"])
-        yield {
-            "slice": name,
-            "file": file,
-            "entries": int(end - start),
-            "increments": int(counts[start:end].sum()),
-        }
+        first, second = _unpacked(keys[start:end], rules.word_bits)
+        count = counts[start:end]
+        if isinstance(name, str):
+            file = f"{partition_name(name)}/part-{number:05}.parquet"
+            _write_integers(folder, file, {"word1": first, "word2": second, "count": count}, ["word1"])
+            yield {"slice": name, "file": file, "entries": len(count), "increments": int(count.sum())}
+        else:
+            file = f"{place_folder(name)}/part-{number:05}.parquet"
+            columns = {"word": first + np.int32(rules.lowest_code), "preposition": second, "count": count}
+            _write_integers(folder, file, columns, ["word"])
+            yield {"file": file}
+
+
+def _unpacked(keys: np.ndarray, word_bits: int) -> np.ndarray:
+    """The two numbers in each key's low bits."""
+    numbers = np.empty((2, len(keys)), np.int32)
+    np.right_shift(keys, word_bits, out=numbers[0], casting="unsafe")
+    np.copyto(numbers[1], keys, casting="unsafe")
+    numbers &= np.int32((1 << word_bits) - 1)
+    return numbers
 
 
 def write_contexts(folder: Folder, number: int, pieces: list[np.ndarray]) -> str:

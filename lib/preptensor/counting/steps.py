@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from preptensor.corpus.chunks import Chunk
-from preptensor.corpus.formats import Records, plain_text
+from preptensor.corpus.extraction import plain_text
+from preptensor.corpus.records import Records
 from preptensor.counting import runs
 from preptensor.counting.blocks import Block, Coder, make_blocks
 from preptensor.counting.codes import REACH
@@ -22,7 +23,7 @@ def tokenize(claim: Claim, settings: Count, chunks: Iterable[Chunk]) -> Iterator
     claim.check()  # find an output that the workers cannot see now, not hours later
     records = Records()
     for chunk in chunks:
-        text = plain_text(chunk, settings.text_column, records)
+        text = plain_text(chunk, settings, records)
         # A pair reaches two windows ahead, and whether its far end is near a preposition, a third.
         yield from make_blocks(text, settings.tokenized, margin=max(3 * settings.window, REACH))
     yield records  # as data, since an accumulator would count a repeated task twice
@@ -72,7 +73,7 @@ def emit_runs(
 
 
 def write_range(
-    claim: Claim, names: list[str], word_bits: int, number: int, items: Iterable[tuple[int, bytes | str]]
+    claim: Claim, names: list[str], rules: Rules, number: int, items: Iterable[tuple[int, bytes | str]]
 ) -> Iterator[dict]:
     """Describes each file that was written."""
     written = []
@@ -87,4 +88,4 @@ def write_range(
     run = runs.merge(packed_runs())
     claim.check()
     yield from written
-    yield from write_parts(claim, number, run, names, word_bits)
+    yield from write_parts(claim, number, run, names, rules)

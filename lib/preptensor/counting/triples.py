@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION
+from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, PLACES, REACH
 from preptensor.jit import inlined, kernel
 
 BUFFER_KEYS = 1 << 24
@@ -17,6 +17,10 @@ class Rules(NamedTuple):
     word_bits: int  # a key is slice, word1 and word2, from its high bits to its low ones
     extra_slice: int
     by_distance: bool = False  # GloVe's pairs: no prepositions, and a slice for each distance up to `window`
+
+    @property
+    def lowest_code(self) -> int:
+        return FIRST_PREPOSITION - (self.extra_slice - 1)
 
 
 def sorted_keys(texts: Iterable[tuple[np.ndarray, int, int]], rules: Rules) -> Iterator[np.ndarray]:
@@ -71,7 +75,7 @@ def _emit(
         start -= 1
     end = first
     for position in range(first, last):
-        if filled + 2 * window * (window + 1) > len(keys):
+        if filled + 2 * window * (window + 1) > len(keys) - len(PLACES):
             return position, filled
         code = codes[np.uint64(position)]
         if position >= end:
@@ -96,4 +100,21 @@ def _emit(
                         word = codes[np.uint64(right)]
                         keys[np.uint64(filled)] = prefix | _pair(codes[left], word, rules)
                         filled += word >= 0
+            filled = _emit_places(codes, position, rules, keys, filled)
     return last, filled
+
+
+@inlined
+def _emit_places(codes: np.ndarray, position: int, rules: Rules, keys: np.ndarray, filled: int) -> int:
+    """The token at each of PLACES around a preposition. Their keys follow the slices': place, token, preposition."""
+    lowest_code = FIRST_PREPOSITION - (rules.extra_slice - 1)
+    for direction in (-1, 1):
+        code = 0
+        for step in range(1, REACH + 1):
+            other = position + direction * step
+            code = codes[np.uint64(other)] if code != BOUNDARY and 0 <= other < len(codes) else BOUNDARY
+            place = rules.extra_slice + REACH + direction * step + (direction < 0)
+            token = np.int64(place) << rules.word_bits | code - lowest_code
+            keys[np.uint64(filled)] = token << rules.word_bits | FIRST_PREPOSITION - codes[position]
+            filled += 1
+    return filled

@@ -11,8 +11,9 @@ from preptensor.errors import PreptensorError
 from preptensor.jit import kernel
 from preptensor.settings import Count
 from preptensor.text.tokens import OVERLONG, SENTENCE_END
+from preptensor.text.words import REMOVED
 
-MAX_VOCABULARY = 1 << 26  # two ids and a slice number must fit in a 63-bit key
+MAX_VOCABULARY = (1 << 26) - 1024  # two ids and a slice number must fit in a 63-bit key
 _PENDING_ROWS = 1 << 21
 _SCHEMA = pa.schema({"word": pa.string(), "count": pa.int64()})
 
@@ -73,11 +74,11 @@ def _ranked(table: Any, settings: Count) -> Any:
 
 def select_words(total: Any, prepositions: tuple[str, ...], settings: Count) -> Vocabulary:
     """The vocabulary among one partition's words, which occur in no other partition."""
-    is_special = pc.is_in(total["word"], pa.array([SENTENCE_END, OVERLONG, *prepositions]))
+    is_special = pc.is_in(total["word"], pa.array([SENTENCE_END, OVERLONG, REMOVED, *prepositions]))
     special = dict(zip(*total.filter(is_special).to_pydict().values(), strict=True))
     sentences, overlong = special.pop(SENTENCE_END, 0), special.pop(OVERLONG, 0)
     kept = total.filter(pc.and_not(pc.greater_equal(total["count"], settings.min_count), is_special))
-    tokens = pc.sum(total["count"], min_count=0).as_py() - sentences
+    tokens = pc.sum(total["count"], min_count=0).as_py() - sentences - special.pop(REMOVED, 0)
     return Vocabulary(_ranked(kept, settings), special, tokens, sentences, overlong)
 
 

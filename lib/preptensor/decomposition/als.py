@@ -59,6 +59,10 @@ class Als:
         return len(free) > 1 and abs(free[-1]["fit"] - free[-2]["fit"]) < self._settings.tolerance
 
     @staticmethod
+    def error_ratio(fit: float) -> float:
+        return 1 - fit
+
+    @staticmethod
     def factors(state: State) -> Factors:
         """Columns of unit length, heaviest component first."""
         lengths = [np.sqrt(np.diag(dense.gram(state[name]))) for name in "uwq"]

@@ -1,9 +1,8 @@
-"""The loop that every method shares: progress, the check for a finite fit, and checkpoints."""
+"""The loop that every method shares: progress, refusing a fit that diverged, and checkpoints."""
 
 import json
 import math
 import time
-import zipfile
 from typing import Protocol
 
 import numpy as np
@@ -17,6 +16,7 @@ State = dict[str, np.ndarray]
 History = list[dict[str, float]]
 
 _WORK_PER_CHECKPOINT = 10  # so checkpoints take about a tenth of the time at most, on any storage
+_HOPELESS_RATIO = 1000  # an early step may be worse than nothing and recover, but not from this
 
 
 class Method(Protocol):
@@ -30,6 +30,9 @@ class Method(Protocol):
 
     def has_settled(self, history: History) -> bool: ...
 
+    def error_ratio(self, value: float) -> float:
+        """The error that a step's measure stands for, as a multiple of that of predicting nothing at all."""
+
 
 def fit(method: Method, iterations: int, claim: Claim) -> tuple[State, History]:
     state, history = _resume(claim) or (method.start(), [])
@@ -41,6 +44,13 @@ def fit(method: Method, iterations: int, claim: Claim) -> tuple[State, History]:
         with np.errstate(all="ignore"):
             value = method.step(state, len(history))
         record_step(history, method.step_name, iterations, method.measure, value, time.perf_counter() - began)
+        if method.error_ratio(value) > (_HOPELESS_RATIO if len(history) < iterations else 1):
+            if claim.has(CHECKPOINT):
+                claim.remove(CHECKPOINT)
+            raise PreptensorError(
+                f"the fit diverged ({method.measure} {value:.3g} in {method.step_name} {len(history)}), so no model "
+                "was written; lower --learning-rate"
+            )
         if (now := time.perf_counter()) >= checkpoint_due and len(history) < iterations:
             _save(claim, state, history)
             checkpoint_due = now + (1 + _WORK_PER_CHECKPOINT) * (time.perf_counter() - now)
@@ -69,7 +79,7 @@ def _resume(claim: Claim) -> tuple[State, History] | None:
     try:
         with files.reading(claim / CHECKPOINT) as stream:
             state = dict(np.load(stream))
-    except (zipfile.BadZipFile, ValueError, PreptensorError):
+    except Exception:  # NumPy and zipfile have many errors for it
         say("The checkpoint is damaged; starting again.")
         return None
     history = json.loads(state.pop("history").item())

@@ -21,8 +21,8 @@ from preptensor.model.store import MODEL_FILES, write_tensor, write_vectors
 from preptensor.model.verbs import Verbs, verb_table
 from preptensor.progress import say
 from preptensor.settings import Decompose, resolve
-from preptensor.storage.files import PathLike
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike
 
 _FACTOR_COPIES = 7  # U and W, and the most that a sweep or the refinement holds beside them
 _BYTES_PER_ENTRY = {("als", False): 12, ("als", True): 21, ("weighted", False): 14, ("weighted", True): 18}

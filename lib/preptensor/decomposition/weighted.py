@@ -34,11 +34,12 @@ class Weighted:
         counts = fibers.values
         weights = np.empty_like(counts)
 
-        def prepare(part: slice) -> None:
+        def prepare(part: slice) -> float:
             np.power(np.minimum(counts[part] / np.float32(settings.x_max), 1), settings.alpha, out=weights[part])
             np.log(counts[part] + np.float32(shift), out=counts[part])
+            return float(weights[part] @ np.maximum(counts[part] ** 2, 0.25))  # GloVe's target for a count of 1 is 0
 
-        in_threads(prepare, dense.blocks(counts, 1 << 18))
+        self._loss_of_nothing = sum(in_threads(prepare, dense.blocks(counts, 1 << 18))) / len(counts)
         self._entries = Entries(fibers.columns, counts, weights)
         self._strata = cores()
         self._pieces = cut_pieces(fibers, self._strata)
@@ -83,6 +84,9 @@ class Weighted:
 
     def has_settled(self, history: History) -> bool:
         return False
+
+    def error_ratio(self, loss: float) -> float:
+        return loss / self._loss_of_nothing
 
     def factors(self, state: State) -> Factors:
         rank = self._settings.rank

@@ -17,7 +17,8 @@ from preptensor.evaluation.statistics import interval, share
 from preptensor.learning.sources import Sources
 from preptensor.model.model import Model
 from preptensor.settings import Task, resolve
-from preptensor.storage.files import PathLike, described
+from preptensor.storage.inputs import described
+from preptensor.storage.paths import PathLike
 
 
 def evaluate_attachment(

@@ -12,7 +12,7 @@ from preptensor.learning.sources import Sources
 from preptensor.model.model import Model, as_model
 from preptensor.progress import say
 from preptensor.settings import Task
-from preptensor.storage.files import PathLike, as_paths
+from preptensor.storage.paths import PathLike, as_paths
 
 OURS = "this model"
 
@@ -22,15 +22,22 @@ class Variant(NamedTuple):
     without: str = ""
 
 
+def named_models(paths: Sequence[Model | PathLike] | None) -> dict[str, Model]:
+    """Each by its method, or where that does not tell them apart, by its path."""
+    found: dict[str, Model] = {}
+    for model in map(as_model, as_paths(paths or ())):
+        name = model.manifest.get("settings", {}).get("method")
+        found[name if name and name not in found else model.path] = model
+    return found
+
+
 def variants(
     sources: Sources, others: Sequence[Model | PathLike] | None, settings: Task, features: Sequence[str]
 ) -> dict[str, Variant]:
     if settings.ablation and settings.system != "paper":
         raise PreptensorError("--ablation is for the paper's system; add --system paper")
     found = {OURS: Variant(sources)}
-    for model in map(as_model, as_paths(others or ())):
-        name = model.manifest.get("settings", {}).get("method")
-        found[name if name and name not in found else model.path] = Variant(sources._replace(model=model))
+    found |= {name: Variant(sources._replace(model=model)) for name, model in named_models(others).items()}
     return found | {f"without {name}": Variant(sources, name) for name in features if settings.ablation}
 
 

@@ -1,17 +1,22 @@
 """Paraphrasing phrasal verbs: the paper's phrases to read, and WordNet's to measure."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from preptensor.errors import PreptensorError, UnknownWordError
+from preptensor.evaluation.comparison import OURS, named_models
+from preptensor.evaluation.comparison import compare as compare_outcomes
 from preptensor.evaluation.report import Findings, Report, table, write_report
+from preptensor.evaluation.statistics import share
 from preptensor.evaluation.wordnet import is_development, read_phrasal_verbs
 from preptensor.model.model import Model, as_model
-from preptensor.model.paraphrase import Paraphraser, Phrase
-from preptensor.storage.files import PathLike, list_inputs
+from preptensor.model.paraphrase import Phrase
+from preptensor.settings import Paraphrase, resolve
 from preptensor.storage.folder import Folder
+from preptensor.storage.inputs import list_inputs
+from preptensor.storage.paths import PathLike
 
 # Tables 2, 9 and 10: each phrase, and the paper's answer from the weighted tensor and the Hadamard product.
 _PAPER = """sparked off prompted, involved in included, accuse of convicted, approved of issued, stuck with stalled,
@@ -28,69 +33,118 @@ _PAPER = """sparked off prompted, involved in included, accuse of convicted, app
     lived in located, asking about requests"""
 PAPER_PHRASES = dict(item.strip().rsplit(" ", 1) for item in _PAPER.split(","))
 
-Item = tuple[Phrase, list[int]]
+Synonyms = dict[tuple[str, str], set[str]]  # of each (verb, preposition)
+Ranks = dict[str, dict[str, np.ndarray]]  # by composition, then by half
+_IGNORING = "ignoring the preposition"
 
 
-def evaluate_paraphrase(model: Model | PathLike, wordnet: PathLike, output: PathLike) -> Report:
-    loaded, (synsets,) = as_model(model), list_inputs(Folder(wordnet) / "data.verb")
-    inputs = {"model": loaded.identity, "wordnet": synsets._asdict()}
-    return write_report(output, {"task": "paraphrase"}, inputs, lambda _: _findings(loaded, synsets.path))
+def evaluate_paraphrase(
+    model: Model | PathLike,
+    wordnet: PathLike,
+    output: PathLike,
+    compare: Sequence[Model | PathLike] | None = None,
+    config: Any = None,
+    **options: Any,
+) -> Report:
+    """`compare` lists other vectors, each measured at its best. `options` are the fields of settings.Paraphrase."""
+    composition = resolve(Paraphrase, config, **options).composition
+    loaded, others, (synsets,) = as_model(model), named_models(compare), list_inputs(Folder(wordnet) / "data.verb")
+    inputs = {"model": loaded.identity, "compared": [m.identity for m in others.values()], "wordnet": synsets._asdict()}
+    about = {"task": "paraphrase", "composition": composition}
+    return write_report(output, about, inputs, lambda _: _findings(loaded, others, synsets.path, composition))
 
 
-def _findings(model: Model, wordnet: str) -> Findings:
+def _findings(model: Model, others: dict[str, Model], wordnet: str, composition: str) -> Findings:
     paraphraser, phrasal_verbs = model.paraphraser, read_phrasal_verbs(wordnet)
-    halves = known_items(model, phrasal_verbs)
+    halves = known_halves([model, *others.values()], phrasal_verbs)
     if not all(halves.values()):
         raise PreptensorError(f"{model.path} knows too few of the phrasal verbs in {wordnet} to be measured")
-    ways = paraphraser.compositions | paraphraser.without_preposition
-    ranks = {
-        name: {half: synonym_ranks(paraphraser, way, items) for half, items in halves.items()}
-        for name, way in ways.items()
-    }
+    chosen = paraphraser.best_composition() if composition == "best" else composition
+    if chosen not in paraphraser.compositions:
+        raise PreptensorError(f"this model's compositions are {', '.join(paraphraser.compositions)}; not {chosen!r}")
+
+    ranks = _all_ranks(model, halves)
+    ignoring = _best_on_development(ranks, paraphraser.without_preposition)
+    tested = {OURS: ranks[chosen]["test"], _IGNORING: ranks[ignoring]["test"]}
+    ways = {OURS: chosen, _IGNORING: ignoring}
+    for name, other in others.items():
+        theirs = _all_ranks(other, halves)
+        ways[name] = _best_on_development(theirs, theirs)
+        tested[name] = theirs[ways[name]]["test"]
+    outcomes = {name: np.column_stack([1 / found, np.ones(len(found))]) for name, found in tested.items()}
+    systems, side_by_side = compare_outcomes(outcomes, share, "mrr")
+
     scores = {name: {half: _measures(found) for half, found in by_half.items()} for name, by_half in ranks.items()}
-    chosen, ignoring = (
-        max(names, key=lambda name: scores[name]["development"]["mrr"])
-        for names in (paraphraser.compositions, paraphraser.without_preposition)
-    )
-    reciprocal = 1 / ranks[chosen]["test"]
     metrics = scores[chosen]["test"] | {
-        "standard_error": float(reciprocal.std() / np.sqrt(len(reciprocal))),
+        "standard_error": float(np.std(1 / tested[OURS]) / np.sqrt(len(tested[OURS]))),
+        "interval": systems[OURS]["interval"],
         "composition": chosen,
         "ignoring_preposition": scores[ignoring]["test"],
         "compositions": scores,
+        "systems": {name: system | {"composition": ways[name]} for name, system in systems.items()},
         "phrases": {half: len(items) for half, items in halves.items()} | {"in_wordnet": len(phrasal_verbs)},
     }
     rows = [
-        [name + " *" * (name in (chosen, ignoring)), *(value for half in score.values() for value in half.values())]
+        [name + " *" * (name == chosen), *(value for half in score.values() for value in half.values())]
         for name, score in scores.items()
     ]
     title = (
         f"WordNet's phrasal verbs: {len(halves['development'])} for development and {len(halves['test'])} for the "
-        f"test, of {len(phrasal_verbs)}; the rest have unknown words.\n* best of its kind on the development half"
+        f"test, of {len(phrasal_verbs)}; the rest have unknown words.\n* what `paraphrase` uses with these settings"
     )
     header = ["composition", "dev MRR", "dev hits@10", "test MRR", "test hits@10"]
-    return Findings(metrics, [table(title, header, rows), _paper_table(model)])
+    note = "Each rival has its best way on the development half: "
+    note += "; ".join(f"{name}: {way}" for name, way in ways.items() if name != OURS)
+    tables = [table(title, header, rows), side_by_side, note, _paper_table(model)]
+    return Findings(metrics, tables, _phrase_rows(halves["test"], tested))
 
 
-def known_items(model: Model, phrasal_verbs: dict[tuple[str, str], set[str]]) -> dict[str, list[Item]]:
-    numbers = model.paraphraser.verbs.numbers
-    halves: dict[str, list[Item]] = {"development": [], "test": []}
+def known_halves(models: list[Model], phrasal_verbs: Synonyms) -> dict[str, Synonyms]:
+    """The phrases and synonyms that all the models know."""
+
+    def is_verb(word: str) -> bool:
+        return all(word in model.paraphraser.verbs.numbers and word in model for model in models)
+
+    halves: dict[str, Synonyms] = {"development": {}, "test": {}}
     for (verb, preposition), synonyms in phrasal_verbs.items():
-        answers = [numbers[word] for word in synonyms if word in numbers and word in model]
-        if answers and verb in numbers and verb in model and preposition in model and verb not in model.prepositions:
-            phrase = Phrase(model.words.index(verb), [numbers[verb]], "VB", preposition)
-            halves["development" if is_development(verb) else "test"].append((phrase, answers))
+        is_known = is_verb(verb) and all(preposition in model and verb not in model.prepositions for model in models)
+        if is_known and (answers := set(filter(is_verb, synonyms))):
+            halves["development" if is_development(verb) else "test"][verb, preposition] = answers
     return halves
 
 
-def synonym_ranks(paraphraser: Paraphraser, way: Callable[[Phrase], np.ndarray], items: list[Item]) -> np.ndarray:
+def synonym_ranks(model: Model, way: Callable[[Phrase], np.ndarray], phrases: Synonyms) -> np.ndarray:
     """The rank of each phrase's best-placed synonym. A tie counts against it."""
-    scored = ((paraphraser.scores(phrase, way), answers) for phrase, answers in items)
-    return np.array([np.count_nonzero(scores >= scores[answers].max()) for scores, answers in scored])
+    paraphraser, ranks = model.paraphraser, []
+    numbers = paraphraser.verbs.numbers
+    for (verb, preposition), synonyms in phrases.items():
+        scores = paraphraser.scores(Phrase(model.words.index(verb), [numbers[verb]], "VB", preposition), way)
+        ranks.append(np.count_nonzero(scores >= max(scores[numbers[word]] for word in synonyms)))
+    return np.array(ranks)
+
+
+def _all_ranks(model: Model, halves: dict[str, Synonyms]) -> Ranks:
+    ways = model.paraphraser.compositions | model.paraphraser.without_preposition
+    return {
+        name: {half: synonym_ranks(model, way, phrases) for half, phrases in halves.items()}
+        for name, way in ways.items()
+    }
+
+
+def _best_on_development(ranks: Ranks, names: Iterable[str]) -> str:
+    return max(names, key=lambda name: np.mean(1 / ranks[name]["development"]))
 
 
 def _measures(ranks: np.ndarray) -> dict[str, Any]:
     return {"mrr": float(np.mean(1 / ranks)), "hits_at_10": float(np.mean(ranks <= 10))}
+
+
+def _phrase_rows(phrases: Synonyms, ranks: dict[str, np.ndarray]) -> list[dict[str, Any]]:
+    return [
+        {"phrase": " ".join(phrase), "synonyms": sorted(synonyms)}
+        | {"rank" if name == OURS else f"rank, {name}": int(found[number]) for name, found in ranks.items()}
+        for number, (phrase, synonyms) in enumerate(phrases.items())
+    ]
 
 
 def first_answer(model: Model, phrase: str, composition: str) -> str | None:

@@ -15,8 +15,9 @@ from preptensor.parsing.parser import Parser
 from preptensor.parsing.treebank import read_treebank, treebank_files
 from preptensor.parsing.trees import PARTIAL, PUNCTUATION, Tree
 from preptensor.settings import TrainParser
-from preptensor.storage.files import PathLike, Paths, described
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import described
+from preptensor.storage.paths import PathLike, Paths
 
 _SHORT = 40
 _OURS, _NO_TENSOR = "this parser", "without the tensor"

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from preptensor.storage.files import PathLike, read_text
 from preptensor.storage.folder import Finished
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike
 
 METRICS, TEXT, ERRORS = "metrics.json", "report.txt", "errors.jsonl"
 
@@ -21,16 +21,17 @@ class Report(Finished):
     def __init__(self, path: PathLike) -> None:
         super().__init__(path, "report")
         self.check_whole()
+        self.mention_revision()
         self.metrics: dict[str, Any] = self.read_json(METRICS)
 
     def __str__(self) -> str:
-        return read_text(self / TEXT).rstrip()
+        return self.read_text(TEXT).rstrip()
 
     def errors(self) -> Any:
         """The instances that the system got wrong, as a pandas frame."""
         import pandas as pd
 
-        return pd.DataFrame([json.loads(line) for line in read_text(self / ERRORS).split("\n") if line])
+        return pd.DataFrame([json.loads(line) for line in self.read_text(ERRORS).split("\n") if line])
 
 
 def write_report(

@@ -19,7 +19,8 @@ from preptensor.selection.confusion import confusion_table
 from preptensor.selection.data import Annotated, read_annotated
 from preptensor.selection.decisions import Choices, Decisions, choosable
 from preptensor.settings import Correct, Task, resolve
-from preptensor.storage.files import PathLike, Paths, as_paths, described, list_inputs
+from preptensor.storage.inputs import described, list_inputs
+from preptensor.storage.paths import PathLike, Paths, as_paths
 from preptensor.text.prepositions import SELECTION
 
 # The columns of an instance's outcome.
@@ -66,12 +67,12 @@ def _findings(train: PathLike, paths: list[str], found: dict[str, Variant], sett
     prepositions = tuple(sorted({*SELECTION, *own}))  # so that one which the model lacks is still scored
     training, *tests = (read_annotated(path, prepositions) for path in (train, *paths))
 
-    def run(variant: Variant, seed: int) -> list[tuple[Decisions, Decisions | None]]:
+    def run(variant: Variant, seed: int) -> list[Decisions]:
         if settings.system == "paper":
             system = paper.PaperSystem(training, variant.sources.model, seed, variant.without)
-            return [(system.decide(t.text, np.not_equal(t.text.written, t.gold)), None) for t in tests]
+            return [system.decide(t.text, np.not_equal(t.text.written, t.gold)) for t in tests]
         best = ranker.Ranker(ranker.fit(training, variant.sources, seed))
-        return [(best.decide(t.text), best.decide(t.text, Correct().confidence)) for t in tests]
+        return [best.decide(t.text, Correct().confidence) for t in tests]  # exactly what `correct` suggests
 
     results = run_variants(found, settings, run)
     findings = [
@@ -94,13 +95,13 @@ def _confusion_alone(training: Annotated, test: Annotated) -> Decisions:
 
 
 def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, found: dict[str, Variant]) -> Findings:
-    outcomes = {name: np.mean([outcomes_of(test, run[0]) for run in by_seed], axis=0) for name, by_seed in runs.items()}
+    outcomes = {name: np.mean([outcomes_of(test, run) for run in by_seed], axis=0) for name, by_seed in runs.items()}
     outcomes["confusion table alone"] = outcomes_of(test, _confusion_alone(training, test))
     systems, side_by_side = compare(outcomes, MEASURES["f1"], "f1")
     for name, values in outcomes.items():
         systems[name] |= _measures(values)
 
-    decisions, cautious = runs[OURS][0]
+    decisions = runs[OURS][0]
     model = found[OURS].sources.model
     lacking = Counter(word for word in test.text.written if word not in model.prepositions)
     metrics: dict[str, Any] = _measures(outcomes[OURS]) | {
@@ -114,9 +115,6 @@ def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, 
         "unknown_prepositions": dict(lacking),
     }
     rows = [[name.replace("_", " "), metrics[name], span(metrics["intervals"][name])] for name in MEASURES]
-    if cautious:
-        metrics["at_default_confidence"] = _measures(outcomes_of(test, cautious))
-        rows += [[f"{n}, as `correct` suggests", metrics["at_default_confidence"][n], None] for n in list(MEASURES)[:3]]
     title = f"{path}: {metrics['prepositions']:,} prepositions, {metrics['errors']:,} of them wrong"
     notes = f"Unknown to the model: {metrics['unknown_words']:.1%} of tokens"
     notes += "".join(f"; {word!r} {count} time(s), left as written" for word, count in lacking.items())

@@ -8,7 +8,8 @@ from preptensor.evaluation.report import Findings, Report, table, write_report
 from preptensor.model.model import Model, as_model
 from preptensor.model.vectors import unit
 from preptensor.samples import gensim_sample
-from preptensor.storage.files import PathLike, read_lines
+from preptensor.storage.files import read_lines
+from preptensor.storage.paths import PathLike
 from preptensor.text.prepositions import SELECTION
 
 # The paper's word2vec, GloVe and tensor cosines.
@@ -47,6 +48,7 @@ def _findings(model: Model) -> Findings:
     header = ["pair", "this model", "paper: word2vec", "paper: GloVe", "paper: tensor"]
     tables = [
         table("Centred cosines of prepositions (Table 1)", header, pairs),
+        "A low cosine is no measure of quality: random vectors would have the lowest, about 0.",
         table(
             "Spearman's correlation with people's ratings, and accuracy on analogies",
             ["set", "score", "items with known words", "items"],

@@ -4,8 +4,9 @@ import zlib
 from collections import defaultdict
 
 from preptensor.errors import PreptensorError
-from preptensor.storage.files import PathLike, read_lines
-from preptensor.text.prepositions import ATTACHMENT
+from preptensor.storage.files import read_lines
+from preptensor.storage.paths import PathLike
+from preptensor.text.prepositions import ALL
 
 
 def read_phrasal_verbs(path: PathLike) -> dict[tuple[str, str], set[str]]:
@@ -22,7 +23,7 @@ def read_phrasal_verbs(path: PathLike) -> dict[tuple[str, str], set[str]]:
             raise PreptensorError(f"{path}, line {number}: this is not a WordNet synset") from None
         synset = fields[4 : 4 + 2 * size : 2]
         for verb, _, preposition in (member.partition("_") for member in synset):
-            if preposition in ATTACHMENT and (others := {word for word in synset if word.isalpha()} - {verb}):
+            if preposition in ALL and (others := {word for word in synset if word.isalpha()} - {verb}):
                 synonyms[verb, preposition] |= others
     return dict(sorted(synonyms.items()))
 

@@ -31,5 +31,5 @@ def read_parts(folder: Finished) -> Parts:
             return list(map(read, file))
         return folder.read_array(file) if file.endswith(".npy") else folder.read_json(file)
 
-    folder.check_whole()
+    folder.mention_revision()
     return {name: read(file) for name, file in folder.manifest["parts"].items()}

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from preptensor.counting.counts import Counts, as_counts
 from preptensor.model.model import Model, as_model
-from preptensor.storage.files import PathLike
+from preptensor.storage.paths import PathLike
 
 
 class Sources(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.counting.codes import REACH
+from preptensor.learning.surroundings import Surroundings
 from preptensor.machine import in_threads
 
 _PREPOSITION_BITS, _COUNT_BITS = 10, 16
@@ -33,26 +33,34 @@ def _hashes(columns: list[np.ndarray]) -> np.ndarray:
     return (mixed >> np.uint64(_LOW_BITS + 1)).view(np.int64)
 
 
-def build_tables(patterns: list[Pattern], contexts: np.ndarray, labels: np.ndarray, stems: np.ndarray) -> list:
-    """`labels` numbers the preposition of each row of `contexts`."""
+def build_tables(patterns: list[Pattern], corpus: Surroundings, labels: np.ndarray, stems: np.ndarray) -> list:
+    """`labels` numbers each token that is a preposition; one with -1 is left out."""
 
     def build(pattern: Pattern) -> np.ndarray:
-        pieces = []
+        pieces, weights = [], []
         for places in pattern.places:
-            columns = [contexts[:, REACH + place] for place in places]
-            kept = np.minimum.reduce(columns) >= pattern.skip_below if pattern.skip_below else slice(None)
+            columns, prepositions, counts = corpus.at(places)
+            kept = labels[prepositions] >= 0
+            if pattern.skip_below:
+                kept &= np.minimum.reduce(columns) >= pattern.skip_below
             columns = [stems[column[kept]] if pattern.stemmed else column[kept] for column in columns]
-            pieces.append(_hashes(columns) << _PREPOSITION_BITS | labels[kept])
-        keys = np.concatenate(pieces)
-        del pieces
-        keys.sort()
-        starts = np.flatnonzero(np.diff(keys, prepend=-1))
-        counts = np.diff(starts, append=len(keys))
+            pieces.append(_hashes(columns) << _PREPOSITION_BITS | labels[prepositions[kept]])
+            weights += [] if counts is None else [counts[kept]]
+        keys, counts = _summed(np.concatenate(pieces), np.concatenate(weights) if weights else None)
         common = counts >= pattern.min_count
         steps = np.rint(np.log2(counts[common], dtype=np.float32) * _COUNT_STEPS).astype(np.int64)
-        return keys[starts[common]] << _COUNT_BITS | steps
+        return keys[common] << _COUNT_BITS | np.minimum(steps, (1 << _COUNT_BITS) - 1)
 
     return in_threads(build, patterns)
+
+
+def _summed(keys: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    if weights is not None:
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        return distinct, np.bincount(numbers, weights)
+    keys.sort()
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    return keys[starts], np.diff(starts, append=len(keys))
 
 
 def look_up(table: np.ndarray, columns: list[np.ndarray], prepositions: int) -> np.ndarray:

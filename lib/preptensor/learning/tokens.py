@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from preptensor.counting.codes import FIRST_PREPOSITION
 from preptensor.counting.counts import Counts
 from preptensor.model.model import Model
 from preptensor.model.vectors import unit
@@ -12,7 +11,6 @@ from preptensor.text.words import normalize
 
 BOUNDARY, UNKNOWN = "", " "  # no token is spelt so
 _A_NUMBER = "50"
-_CONTEXT_LIMIT = 10_000_000
 _COMMON_WORDS = 30_000
 _LENGTH = 7
 
@@ -44,11 +42,6 @@ class Tokens:
             if guess in self._ids:
                 return self._ids[guess]
         return self.unknown
-
-    def contexts(self, counts: Counts) -> np.ndarray:
-        contexts = counts.contexts(_CONTEXT_LIMIT)
-        contexts += self.boundary - 1 - FIRST_PREPOSITION
-        return contexts
 
     def stems(self) -> np.ndarray:
         """For each token, one id that all the forms of its verb or noun share."""

@@ -10,10 +10,11 @@ from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
 from preptensor.model.store import SLICE_TOTALS, VECTORS, VOCABULARY, read_factors
 from preptensor.model.vectors import best, cosines, triple_similarity, unit
-from preptensor.storage.files import PathLike, list_inputs, locate
 from preptensor.storage.folder import Finished
-from preptensor.text.prepositions import ATTACHMENT, EXTRA_SLICE
-from preptensor.text.words import Lexicon, plain
+from preptensor.storage.inputs import list_inputs
+from preptensor.storage.paths import PathLike, locate
+from preptensor.text.prepositions import ALL, EXTRA_SLICE
+from preptensor.text.words import Lexicon
 
 if TYPE_CHECKING:
     from preptensor.model.paraphrase import Paraphraser
@@ -30,7 +31,6 @@ class Model:
     """
 
     folder: Finished | None = None
-    factors: Factors | None = None
 
     def __init__(self, path: PathLike) -> None:
         system, inner = locate(path)
@@ -38,21 +38,25 @@ class Model:
             from preptensor.model.vector_files import read_vectors
 
             words, self.vectors = read_vectors(path)
-            words = list(map(plain, words))
             self.identity = list_inputs(path)[0]._asdict()
             self.manifest: dict[str, Any] = {
                 "tokenized": False,
-                "prepositions": sorted(set(ATTACHMENT).intersection(words)),
+                "prepositions": sorted(set(ALL).intersection(words)),
             }
         else:
             self.folder = folder = Finished(path, "model")
             words = folder.read_table(VOCABULARY, ["word"])["word"].to_pylist()
-            self.vectors, self.factors = folder.read_array(VECTORS), read_factors(folder)
+            self.vectors = folder.read_array(VECTORS)
+            folder.mention_revision()
             self.identity, self.manifest = folder.identity(), folder.manifest
         self.path: str = self.identity["path"]
-        self.words = Lexicon(words, self.manifest["tokenized"], "the model's vocabulary")
+        self.words = Lexicon(words, self.manifest["tokenized"], "the model's vocabulary", foreign=not self.folder)
         self.prepositions: list[str] = self.manifest["prepositions"]
         self.slices = Lexicon([*self.prepositions, EXTRA_SLICE], self.manifest["tokenized"], "the model's prepositions")
+
+    @cached_property
+    def factors(self) -> Factors | None:
+        return read_factors(self.folder) if self.folder else None
 
     def __repr__(self) -> str:
         return f"Model({self.path!r}, words={len(self.words)}, dimensions={self.vectors.shape[1]})"

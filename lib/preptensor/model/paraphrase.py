@@ -10,7 +10,7 @@ from preptensor.errors import PreptensorError, UnknownWordError
 from preptensor.model.store import read_phrases, read_verbs
 from preptensor.model.vectors import best, unit
 from preptensor.model.verbs import Verbs, verb_table
-from preptensor.text.prepositions import ATTACHMENT
+from preptensor.text.prepositions import ALL
 
 if TYPE_CHECKING:
     from preptensor.model.model import Model
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # Chosen on the development half of the WordNet phrasal verbs, for word2vec as for the tensor.
 _FREQUENCY_BONUS = 0.01
 _PREPOSITION_WEIGHT = 0.5
+_POOLED_PREPOSITION_WEIGHT = 0.3
 _CONTEXT_WEIGHT = 8
 _CONTEXT_DOUBT = 100  # a phrase with this many entries gets half of _CONTEXT_WEIGHT
 
@@ -42,13 +43,17 @@ class Paraphraser:
             "hadamard": self._hadamard,
             "addition": self._addition,
             "tuned-addition": self._tuned_addition,
+            "pooled-addition": self._pooled_addition,
         }
         if self._phrases:
             self.compositions["contexts"] = self._contexts
         self.without_preposition: dict[str, Callable[[Phrase], np.ndarray]] = {
             "verb alone": lambda phrase: self._tuned_addition(phrase, weight=0),
-            "verb alone, all forms": lambda phrase: self._pooled @ self._pooled[phrase.verbs[0]] + self._bonus,
+            "verb alone, all forms": lambda phrase: self._pooled_addition(phrase, weight=0),
         }
+
+    def best_composition(self, has_slice: bool = True) -> str:
+        return "contexts" if self._phrases and has_slice else "pooled-addition"
 
     def parse(self, text: str) -> Phrase:
         if len(words := text.split()) != 2:
@@ -66,13 +71,12 @@ class Paraphraser:
 
     def paraphrase(self, text: str, n: int, composition: str) -> list[tuple[str, float]]:
         phrase, model = self.parse(text), self._model
-        if phrase.preposition not in (*model.prepositions, *ATTACHMENT):
+        if phrase.preposition not in (*model.prepositions, *ALL):
             raise UnknownWordError(f"{phrase.preposition!r} is not a preposition")
         has_slice = phrase.preposition in model.prepositions
-        usual = list(self.compositions)[-1] if has_slice else "tuned-addition"
-        name = usual if composition == "best" else composition
+        name = self.best_composition(has_slice) if composition == "best" else composition
         if model.factors and not has_slice and "addition" not in name:
-            raise UnknownWordError(f"{phrase.preposition!r} has no slice; count with --prepositions attachment")
+            raise UnknownWordError(f"{phrase.preposition!r} has no slice; count again with the default --prepositions")
         if name not in self.compositions:
             raise PreptensorError(f"this model's compositions are {', '.join(self.compositions)}; not {name!r}")
         scores = self.scores(phrase, self.compositions[name])
@@ -139,6 +143,11 @@ class Paraphraser:
         sums[known] = np.add.reduceat(self._forms * (verbs.form_ids[:, None] + 10.0) ** -0.5, starts)
         pooled = unit(sums)
         return unit(pooled - pooled.mean(axis=0))
+
+    def _pooled_addition(self, phrase: Phrase, weight: float = _POOLED_PREPOSITION_WEIGHT) -> np.ndarray:
+        """Addition, with each verb pooled over its forms."""
+        target = self._pooled[phrase.verbs[0]] + weight * unit(self._model.vector(phrase.preposition))
+        return self._pooled @ target + self._bonus
 
     def _contexts(self, phrase: Phrase) -> np.ndarray:
         """The words around the verb in the preposition's slice, trusted as far as they are many."""

@@ -13,8 +13,8 @@ from preptensor.parsing.parser import Parser, attachments
 from preptensor.parsing.trees import PARTIAL
 from preptensor.settings import Reading, resolve
 from preptensor.spark.corpus_job import run_corpus_job
-from preptensor.storage.files import PathLike, Paths
 from preptensor.storage.folder import Finished
+from preptensor.storage.paths import PathLike, Paths
 
 _TREES = pa.schema({"sentence": pa.int64(), "tree": pa.string(), "conllu": pa.string(), "partial": pa.bool_()})
 _TRIPLES = pa.schema({"sentence": pa.int64(), "head": pa.string(), "preposition": pa.string(), "child": pa.string()})
@@ -40,7 +40,7 @@ def _parser(folders: tuple[tuple[str, str], ...]) -> Parser:
 def _parse(folders: tuple, tokenized: bool, text: bytes) -> tuple[dict, dict]:
     parser, trees, triples = _parser(folders), [], []
     with threadpool_limits(1):  # Spark runs a task on each core already
-        for number, words in enumerate(parser.sentences(text.decode(), tokenized)):
+        for number, words in enumerate(parser.sentences(text, tokenized)):
             tree = parser.parse_tagged(parser.tag(words))
             partly = tree.label == PARTIAL
             trees.append({"sentence": number, "tree": str(tree), "conllu": to_conllu(tree), "partial": partly})

@@ -15,10 +15,11 @@ from preptensor.parsing.tagger import Tagger, train_tagger
 from preptensor.parsing.treebank import read_treebank, treebank_files
 from preptensor.parsing.trees import PARTIAL, PUNCTUATION, Tree, restore_punctuation, unescape
 from preptensor.settings import TrainParser, resolve
-from preptensor.storage.files import PathLike, Paths, described
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
-from preptensor.text.tokens import find_spans, sentence_ranges
+from preptensor.storage.paths import PathLike, Paths
+from preptensor.text.tokens import scan, sentence_ranges, typed_text
 from preptensor.text.words import plain
 
 MAX_WORDS = 120  # a longer sentence is parsed in pieces
@@ -50,10 +51,9 @@ class Parser:
     def __fspath__(self) -> str:
         return self._path
 
-    def sentences(self, text: str, tokenized: bool = False) -> Iterator[list[str]]:
+    def sentences(self, text: bytes, tokenized: bool = False) -> Iterator[list[str]]:
         """Tokens with their case and punctuation, split at hyphens if the treebank's are."""
-        data = text.removeprefix("\ufeff").encode()
-        spans = find_spans(data, tokenized, punctuation=True)
+        data, spans = scan(text.removeprefix("\ufeff".encode()), tokenized, punctuation=True)
         splits_hyphens = "HYPH" in self._model.grammar.numbers and not tokenized
         for first, last in sentence_ranges(spans):
             words = [plain(data[start:end].decode()) or "?" for start, end in spans[first:last].tolist()]
@@ -75,6 +75,9 @@ class Parser:
 
     def iterate(self, text: str, tokenized: bool = False) -> Iterator[Tree]:
         """As `parse`, without holding all the trees."""
+        return self.iterate_unwrapped(typed_text(text.encode(), tokenized), tokenized)
+
+    def iterate_unwrapped(self, text: bytes, tokenized: bool) -> Iterator[Tree]:
         sentences = self.sentences(text, tokenized)
         while batch := list(islice(sentences, _BATCH)):
             yield from in_threads(lambda words: self.parse_tagged(self.tag(words)), batch)

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from preptensor.errors import PreptensorError
 from preptensor.parsing.trees import TOP, Tree, unescape
-from preptensor.storage.files import InputFile, Paths, list_inputs, read_lines
+from preptensor.storage.files import read_lines
+from preptensor.storage.inputs import InputFile, list_inputs
+from preptensor.storage.paths import Paths
 from preptensor.text.words import plain
 
 MAX_DEPTH = 200

@@ -12,9 +12,10 @@ from preptensor.errors import PreptensorError
 from preptensor.progress import say
 from preptensor.storage import files
 from preptensor.storage.folder import Folder
+from preptensor.storage.paths import PathLike
 
 
-def download(output: files.PathLike, sources: dict[str, dict[str, str]] | None = None) -> None:
+def download(output: PathLike, sources: dict[str, dict[str, str]] | None = None) -> None:
     """Fetch what `output` lacks, and check every file against its SHA-256. No file is ever replaced."""
     folder = Folder(output)
     sources = sources or tomllib.loads(package_files(__package__).joinpath("sources.toml").read_text())

@@ -8,7 +8,8 @@ from typing import Any
 from preptensor.evaluation.report import cell
 from preptensor.reproduction.sections import SECTIONS, Claim, Table
 from preptensor.reproduction.steps import Steps
-from preptensor.storage.files import PathLike, writing
+from preptensor.storage.files import writing
+from preptensor.storage.paths import PathLike
 
 _STYLE = """body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1.5rem 0; display: block; overflow-x: auto }

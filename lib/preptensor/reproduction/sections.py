@@ -49,15 +49,8 @@ def vectors(steps: Steps) -> Section:
     ]
     means = {name: metrics[name]["mean_preposition_cosine"] for name in MODELS}
     rows.append(["mean", *np.mean(list(TABLE_1.values()), axis=0).tolist(), *means.values()])
-    yield Table("Table 1: centred cosines", ["", "paper: word2vec", "paper: glove", "paper: tensor", *MODELS], rows)
-    for name in ("als", "weighted", "default"):
-        if means[name] is not None and means["word2vec"] is not None:
-            evidence = f"mean cosine {means[name]:.2f} against {means['word2vec']:.2f}"
-            yield Claim(
-                f"The tensor ({name}) tells prepositions apart better than word2vec",
-                means[name] < means["word2vec"],
-                evidence,
-            )
+    title = "Table 1: centred cosines. Lower is not better: whitening lowers them, and random vectors give about 0"
+    yield Table(title, ["", "paper: word2vec", "paper: glove", "paper: tensor", *MODELS], rows)
     measures = {"WordSim-353": "wordsim353", "SimLex-999": "simlex999", "analogies": "accuracy"}
     rows = [[title, *(metrics[name][key] for name in MODELS)] for title, key in measures.items()]
     yield Table("Word similarity (not in the paper)", ["", *MODELS], rows)
@@ -79,6 +72,8 @@ def paraphrases(steps: Steps) -> Section:
             ours > theirs,
             f"MRR {ours:.3f} against {theirs:.3f}",
         )
+        systems = reports[-1].metrics["systems"]
+        yield _lead("Our default paraphrases better than word2vec at its best", systems["word2vec"]["paired_test"])
     ways = [("word2vec", "addition"), ("word2vec", "hadamard"), ("glove", "addition"), ("glove", "hadamard")]
     ways += [("weighted", "addition"), ("weighted", "equation3"), ("default", "best")]
     models = {name: steps.model(name) for name, _ in ways}

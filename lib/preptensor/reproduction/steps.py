@@ -5,8 +5,8 @@ from typing import Any
 
 import preptensor
 from preptensor.progress import say
-from preptensor.storage.files import PathLike
 from preptensor.storage.folder import Folder
+from preptensor.storage.paths import PathLike
 
 BASELINES = ("word2vec", "glove")
 ATTACHMENT_SETS = {
@@ -32,7 +32,7 @@ class Steps:
 
     @cached_property
     def counts(self) -> Any:
-        return preptensor.count(self.data / "corpus", self.output / "counts", prepositions="attachment")
+        return preptensor.count(self.data / "corpus", self.output / "counts")
 
     def model(self, name: str) -> Any:
         """One of "default", the paper's "als" or "weighted", or a baseline."""
@@ -53,7 +53,8 @@ class Steps:
     def paraphrase(self, name: str) -> Any:
         if not self._has("wordnet/data.verb"):
             return None
-        return self._report("paraphrase", name, self.model(name), self.data / "wordnet")
+        others = [self.model("word2vec")] if name == "default" else []
+        return self._report("paraphrase", name, self.model(name), self.data / "wordnet", compare=others)
 
     def _task(self, task: str, name: str, paper: bool, *paths: Any, seeds: int = 1) -> Any:
         if paper:

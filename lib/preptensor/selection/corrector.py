@@ -13,9 +13,10 @@ from preptensor.selection.data import read_annotated
 from preptensor.selection.decisions import choosable
 from preptensor.selection.text import Text
 from preptensor.settings import Correct, Training, resolve
-from preptensor.storage.files import PathLike, described, list_inputs
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import described, list_inputs
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike
 
 _DEFAULT = Correct().confidence
 
@@ -46,9 +47,11 @@ class Corrector:
     def __fspath__(self) -> str:
         return self._path
 
-    def check(self, data: bytes, confidence: float = _DEFAULT) -> tuple[list[Suggestion], int]:
+    def check(
+        self, data: bytes, confidence: float = _DEFAULT, keep_lines: bool = False
+    ) -> tuple[list[Suggestion], int]:
         """The suggestions for valid UTF-8, and how many prepositions were looked at."""
-        text = Text(data, self._ranker.choices.words)
+        text = Text(data, self._ranker.choices.words, keep_lines)
         decisions = self._ranker.decide(text, confidence)
         flagged = np.flatnonzero(decisions.flagged)
         places = text.places[flagged]

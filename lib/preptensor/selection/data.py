@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from preptensor.errors import PreptensorError
 from preptensor.selection.text import Text
-from preptensor.storage.files import PathLike, read_lines
+from preptensor.storage.files import read_lines
+from preptensor.storage.paths import PathLike
 from preptensor.text.prepositions import SELECTION
 from preptensor.text.words import normalize
 
@@ -33,7 +34,7 @@ def read_annotated(path: PathLike, prepositions: tuple[str, ...] = SELECTION) ->
                 corrections[len(written) + len(stretch.encode()) - len(stretch.lstrip().encode())] = correction
             written += stretch.encode()
         written += b"\n"
-    text = Text(bytes(written), prepositions)
+    text = Text(bytes(written), prepositions, keep_lines=is_m2)
     if not len(text.places):
         raise PreptensorError(f"{path} holds none of the prepositions")
     wanted = [normalize(corrections.get(start, "").strip()) for start in text.spans[text.places, 0].tolist()]

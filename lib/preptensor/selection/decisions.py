@@ -8,7 +8,7 @@ import numpy as np
 from preptensor.errors import PreptensorError
 from preptensor.selection.data import Annotated
 from preptensor.selection.text import Text
-from preptensor.text.prepositions import ATTACHMENT, SELECTION
+from preptensor.text.prepositions import ALL, SELECTION
 
 _FEWEST_ERRORS = 5
 
@@ -22,9 +22,9 @@ class Decisions(NamedTuple):
 
 
 def choosable(prepositions: Sequence[str]) -> tuple[str, ...]:
-    """Of the attachment list, the 49 that are not conjunctions and particles. Any other list stays whole."""
-    is_attachment = set(prepositions) <= set(ATTACHMENT) and len(prepositions) > len(SELECTION)
-    return tuple(word for word in prepositions if word in SELECTION or not is_attachment)
+    """Of a longer built-in list, the 49 that are not conjunctions and particles. Any other list stays whole."""
+    is_built_in = set(prepositions) <= set(ALL) and len(prepositions) > len(SELECTION)
+    return tuple(word for word in prepositions if word in SELECTION or not is_built_in)
 
 
 class Choices:
@@ -69,21 +69,8 @@ class Choices:
 
 
 def best_threshold(scores: np.ndarray, gains: np.ndarray, errors: float) -> float:
-    """The score from which acting gives the highest F1. A gain is 1 for a right edit, or its probability."""
+    """The score from which acting gives the highest F1. A gain is 1 for a right edit."""
     order = np.argsort(-scores, kind="stable")
     f1 = np.cumsum(gains[order]) / (np.arange(1, len(order) + 1) + errors)
     last_of_equals = np.append(np.diff(scores[order]) < 0, True)
     return float(scores[order][np.argmax(f1 * last_of_equals)])
-
-
-def adapt_to_error_rate(probabilities: np.ndarray, trained_rate: float) -> np.ndarray:
-    """Probabilities of each correction, for the error rate that this text itself suggests.
-
-    This is the EM estimate of a shifted prior (Saerens, Latinne and Decaestecker 2002). It uses no labels.
-    """
-    wrong, rate = np.clip(probabilities.sum(axis=1), 1e-9, 1 - 1e-6), trained_rate
-    for _ in range(100):
-        odds = wrong / (1 - wrong) * rate / (1 - rate) * (1 - trained_rate) / trained_rate
-        adapted = odds / (1 + odds)
-        rate = (adapted.sum() + 50 * trained_rate) / (len(wrong) + 50)  # a short text moves it little
-    return probabilities * (adapted / wrong)[:, None]

@@ -7,6 +7,7 @@ import numpy as np
 from preptensor.counting.codes import REACH
 from preptensor.learning.network import Network, Shape, train_network
 from preptensor.learning.parts import Parts
+from preptensor.learning.surroundings import Surroundings
 from preptensor.learning.tables import Pattern, build_tables, look_up
 from preptensor.learning.tokens import Tokens
 from preptensor.model.model import Model
@@ -36,18 +37,24 @@ _SHAPE = Shape(hidden=(384, 160), passes=1, batch=512, rate=2.5e-3, decay=0.002)
 _EXAMPLES = 4_000_000
 
 
-def count_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray) -> tuple[Parts, np.ndarray, np.ndarray]:
-    """The parts that need no vectors, with the contexts of the choices and each one's number."""
-    labels = choices.numbers(tokens.words[: tokens.boundary])[contexts[:, REACH]]
-    contexts, labels, stems = contexts[labels >= 0], labels[labels >= 0].astype(np.int16), tokens.stems()
-    frequencies = np.bincount(labels, minlength=len(choices)) + 1.0
+def _labels(tokens: Tokens, choices: Choices) -> np.ndarray:
+    return choices.numbers(tokens.words[: tokens.boundary]).astype(np.int16)
+
+
+def count_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings) -> Parts:
+    """The parts that need no vectors."""
+    labels, stems, seen = _labels(tokens, choices), tokens.stems(), corpus.at((1,))
+    frequencies = np.ones(len(choices))
+    frequencies[labels[labels >= 0]] += np.bincount(seen.prepositions, seen.counts, len(labels))[labels >= 0]
     parts = {"words": tokens.words, "choices": choices.words, "stems": stems, "prior": frequencies / frequencies.sum()}
-    return parts | {"tables": build_tables(list(_PATTERNS), contexts, labels, stems)}, contexts, labels
+    return parts | {"tables": build_tables(list(_PATTERNS), corpus, labels, stems)}
 
 
-def learn_evidence(tokens: Tokens, choices: Choices, contexts: np.ndarray, model: Model, seed: int) -> Parts:
+def learn_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings, model: Model, seed: int) -> Parts:
     """Also a network that predicts the preposition from the vectors around it."""
-    parts, contexts, labels = count_evidence(tokens, choices, contexts)
+    parts, contexts = count_evidence(tokens, choices, corpus), corpus.contexts(seed)
+    labels = _labels(tokens, choices)[contexts[:, REACH]]
+    contexts, labels = contexts[labels >= 0], labels[labels >= 0]
     vectors = np.hstack([_profiles(parts), tokens.vectors(model, max(_AXES.values()) - _PROFILE_AXES)])
     shape = _SHAPE._replace(passes=min(3, _EXAMPLES / len(labels)))
     network = train_network(partial(_rows, vectors, contexts), labels, len(choices), shape, seed)

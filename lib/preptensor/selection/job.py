@@ -9,8 +9,8 @@ from threadpoolctl import threadpool_limits
 from preptensor.selection.corrector import Corrector
 from preptensor.settings import CorrectCorpus, resolve
 from preptensor.spark.corpus_job import run_corpus_job
-from preptensor.storage.files import PathLike, Paths
 from preptensor.storage.folder import Finished
+from preptensor.storage.paths import PathLike, Paths
 
 _SCHEMA = pa.schema(
     {"start": pa.int64(), "before": pa.string(), "written": pa.string(), "after": pa.string()}
@@ -35,6 +35,6 @@ def _corrector(path: str, fingerprint: str) -> Corrector:
 def _suggestions(path: str, fingerprint: str, confidence: float, text: bytes) -> tuple[dict, dict]:
     corrector = _corrector(path, fingerprint)
     with threadpool_limits(1):  # Spark runs a task on each core already
-        suggestions, prepositions = corrector.check(text, confidence)
+        suggestions, prepositions = corrector.check(text, confidence, keep_lines=True)  # it is unwrapped already
     table = pa.Table.from_pylist([suggestion._asdict() for suggestion in suggestions], _SCHEMA)
     return {"suggestions": table}, {"prepositions": prepositions, "suggestions": len(suggestions)}

@@ -6,12 +6,13 @@ from preptensor.counting.codes import REACH
 from preptensor.counting.counts import Counts
 from preptensor.learning.parts import Parts
 from preptensor.learning.sources import Sources
+from preptensor.learning.surroundings import Contexts, surroundings_of
 from preptensor.learning.tokens import Tokens
 from preptensor.learning.trees import Trees, train_trees
 from preptensor.selection import evidence
 from preptensor.selection.confusion import confusion_table
 from preptensor.selection.data import Annotated
-from preptensor.selection.decisions import Choices, Decisions, adapt_to_error_rate, best_threshold
+from preptensor.selection.decisions import Choices, Decisions
 from preptensor.selection.text import Text
 
 # Chosen on FCE.
@@ -48,14 +49,9 @@ class Ranker:
         # A writer who errs tends to reach for a common preposition.
         return options, _UNTRAINED_ODDS * self.parts["prior"][written, None] * np.exp(_UNTRAINED_TRUST * margins)
 
-    def decide(self, text: Text, confidence: float | None = None) -> Decisions:
-        """Flags what reaches `confidence`; without one, what gives the highest expected F1 on this text."""
+    def decide(self, text: Text, confidence: float) -> Decisions:
         options, probabilities = self.corrections(text)
-        if confidence is None:
-            probabilities = adapt_to_error_rate(probabilities, self.parts["error_rate"])
         best = probabilities.max(axis=1)
-        if confidence is None:
-            confidence = best_threshold(best, best, probabilities.sum() / self.parts["coverage"]) if len(best) else 1.0
         chosen = options[np.arange(len(best)), probabilities.argmax(axis=1)]
         return self.choices.decisions(text, chosen, best, best >= confidence)
 
@@ -86,7 +82,7 @@ def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion
 
 def from_counts(counts: Counts) -> Parts:
     tokens = Tokens.of(counts)
-    return evidence.count_evidence(tokens, Choices.of(counts.prepositions), tokens.contexts(counts))[0]
+    return evidence.count_evidence(tokens, Choices.of(counts.prepositions), surroundings_of(counts, tokens))
 
 
 def fit(training: Annotated, sources: Sources, seed: int) -> Parts:
@@ -95,11 +91,12 @@ def fit(training: Annotated, sources: Sources, seed: int) -> Parts:
     usable, written, gold = choices.examples(training)
     contexts = training.text.contexts(tokens, REACH)[usable]
     if sources.counts:
-        corpus = tokens.contexts(sources.counts)
+        corpus = surroundings_of(sources.counts, tokens)
     else:  # half of the corrected text stands in for a corpus, and the trees learn on the rest
         half = len(gold) // 2
-        corpus = contexts[:half].copy()
-        corpus[:, REACH] = tokens.ids(choices.words)[gold[:half]]
+        corrected = contexts[:half].copy()
+        corrected[:, REACH] = tokens.ids(choices.words)[gold[:half]]
+        corpus = Contexts(corrected)
         contexts, written, gold = contexts[half:], written[half:], gold[half:]
     return fit_trees(
         evidence.learn_evidence(tokens, choices, corpus, sources.model, seed), contexts, written, gold, seed
@@ -117,7 +114,4 @@ def fit_trees(parts: Parts, contexts: np.ndarray, written: np.ndarray, gold: np.
         labels.append((options == gold[held_out, None]).ravel())
     right = np.concatenate(labels)
     trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=31, learning_rate=0.03, extra_trees=True)
-    rate = float((right.sum() + 1) / (len(gold) + 2))
-    # The share of errors whose correction is among the options.
-    parts["coverage"] = float((right.sum() + 1) / (np.sum(written != gold) + 1))
-    return parts | {"trees": trees.text, "confusion": confusion_table(written, gold, size), "error_rate": rate}
+    return parts | {"trees": trees.text, "confusion": confusion_table(written, gold, size)}

@@ -6,15 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from preptensor.learning.tokens import Tokens
+from preptensor.text.markup import strip_markup
 from preptensor.text.tokens import SENTENCE_END, encode, find_spans
+from preptensor.text.wrapping import SOFT, unwrap
 
 
 class Text:
     """Token n is words[indices[n]], at the bytes spans[n]. `places` are the tokens that are prepositions."""
 
-    def __init__(self, data: bytes, prepositions: Collection[str]) -> None:
-        self.data, self.spans = data, find_spans(data)
-        words, self.indices = encode(data, self.spans)
+    def __init__(self, data: bytes, prepositions: Collection[str], keep_lines: bool = False) -> None:
+        """Wrapped lines are joined, unless `keep_lines`."""
+        stripped = strip_markup(data if keep_lines else unwrap(data))
+        spans = find_spans(stripped.text)
+        self.data, self.spans = data, stripped.original(spans)
+        words, self.indices = encode(stripped.text, spans)
         self.words: list[str] = words.to_pylist()
         self.places = np.flatnonzero(self.among(prepositions))
         self.written = [self.words[index] for index in self.indices[self.places].tolist()]
@@ -49,7 +54,9 @@ class Text:
         start, end = self.spans[place]
         before = (self.data[max(0, start - reach) : start] + b" ").splitlines()[-1][:-1]
         after = self.data[end : end + reach].splitlines() or [b""]
-        left, word, right = (part.decode(errors="ignore") for part in (before, self.data[start:end], after[0]))
+        left, word, right = (
+            part.replace(SOFT, b" ").decode(errors="ignore") for part in (before, self.data[start:end], after[0])
+        )
         return left.lstrip("\ufeff"), word, right
 
     def unknown_share(self, tokens: Tokens) -> float:

@@ -7,7 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from preptensor.selection.corrector import Suggestion, apply_suggestions
+from preptensor.text.markup import strip_markup
 from preptensor.text.tokens import find_spans, sentence_ranges
+from preptensor.text.wrapping import unwrap
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would act on these
 
@@ -26,13 +28,14 @@ def _json_lines(name: str, data: bytes, suggestions: list[Suggestion]) -> bytes:
 
 
 def _m2(name: str, data: bytes, suggestions: list[Suggestion]) -> bytes:
-    spans = find_spans(data, punctuation=True)
-    starts = spans[:, 0]
+    stripped = strip_markup(unwrap(data))
+    spans = find_spans(stripped.text, punctuation=True)
+    starts = stripped.original(spans)[:, 0]
     edits = {int(np.searchsorted(starts, s.start, "right")) - 1: s.suggestion for s in suggestions}
     lines = []
     for first, last in sentence_ranges(spans):
         found = [f"{n - first} {n - first + 1}|||R:PREP|||{edits[n]}" for n in range(first, last) if n in edits]
-        lines.append("S " + b" ".join(data[start:end] for start, end in spans[first:last].tolist()).decode())
+        lines.append("S " + b" ".join(stripped.text[start:end] for start, end in spans[first:last].tolist()).decode())
         lines += [f"A {edit}|||REQUIRED|||-NONE-|||0" for edit in found or ["-1 -1|||noop|||-NONE-"]]
         lines.append("")
     return "".join(line + "\n" for line in lines).encode()

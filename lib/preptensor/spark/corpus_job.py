@@ -8,14 +8,17 @@ from typing import Any
 import pyarrow as pa
 
 from preptensor.corpus.chunks import Chunk
-from preptensor.corpus.formats import Records, plain_text
+from preptensor.corpus.extraction import plain_text
+from preptensor.corpus.records import Records
 from preptensor.corpus.splits import corpus_files
 from preptensor.errors import PreptensorError
+from preptensor.settings import Reading
 from preptensor.spark.session import spark_context
 from preptensor.spark.tasks import collect, corpus_chunks
-from preptensor.storage.files import PathLike, Paths, described
 from preptensor.storage.folder import Finished
+from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.paths import PathLike, Paths
 
 # Called in a worker with a chunk's plain text. Returns tables by their folder's name, and numbers to add up.
 Convert = Callable[[bytes], tuple[dict[str, Any], dict[str, int]]]
@@ -23,14 +26,14 @@ _TASK_BYTES = 2 << 20  # these jobs do far more for each byte than counting does
 
 
 def run_corpus_job(
-    kind: str, inputs: Paths, output: PathLike, settings: Any, uses: dict[str, Any], convert: Convert
+    kind: str, inputs: Paths, output: PathLike, settings: Reading, uses: dict[str, Any], convert: Convert
 ) -> Finished:
     sources = corpus_files(inputs, output)
 
     def fill(claim: Claim) -> dict[str, Any]:
         with spark_context() as context:
-            chunks = corpus_chunks(context, sources, settings.text_column, largest=_TASK_BYTES)
-            task = partial(_convert_chunks, claim, settings.text_column, convert)
+            chunks = corpus_chunks(context, sources, settings, largest=_TASK_BYTES)
+            task = partial(_convert_chunks, claim, settings, convert)
             results = collect(chunks.mapPartitionsWithIndex(task), "Working")
         totals: Counter[str] = Counter()
         records = Records()
@@ -46,13 +49,15 @@ def run_corpus_job(
     return produce(output, Recipe(kind, ("*/part-*.parquet",), settings, uses | {"files": described(sources)}), fill)
 
 
-def _convert_chunks(claim: Claim, column: str, convert: Convert, task: int, chunks: Iterable[Chunk]) -> Iterator[tuple]:
+def _convert_chunks(
+    claim: Claim, settings: Reading, convert: Convert, task: int, chunks: Iterable[Chunk]
+) -> Iterator[tuple]:
     claim.check()
     tables: dict[str, list] = {}
     totals: Counter[str] = Counter()
     records = Records()
     for chunk in chunks:
-        text = plain_text(chunk, column, records)
+        text = plain_text(chunk, settings, records)
         found, numbers = convert(text)
         totals.update(numbers, characters=len(text.decode().strip()))
         for name, table in found.items():

@@ -4,8 +4,10 @@ import logging
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
+import threading
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,10 +15,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from preptensor import machine
 from preptensor.errors import PreptensorError, needs_extra
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+_SECONDS_TO_END = 10
 
 # Properties that the user sets win over these.
 _LOCAL_PROPERTIES = {
@@ -40,16 +45,51 @@ def spark_context() -> Iterator[Any]:
         from pyspark.errors.exceptions.captured import CapturedException  # in its place, once there is a SparkSession
 
     context = running = SparkContext._active_spark_context
+    logging.getLogger().addFilter(_is_not_from_py4j)  # it logs a stack trace for Ctrl-C
+    others = set(psutil.Process().children())
     try:
         context = running or _start()
         _share_package(context)
         yield context
-    except (Py4JError, CapturedException, ConnectionError) as error:
-        raise PreptensorError(_cause(error)) from error
+    except BaseException as error:
+        if _was_interrupted(error):
+            if not running:
+                _end_jvm(set(psutil.Process().children()) - others)
+            raise KeyboardInterrupt from None
+        if isinstance(error, Py4JError | CapturedException | ConnectionError):
+            raise PreptensorError(_cause(error)) from error
+        raise
     finally:
-        if context and not running:
-            with suppress(Py4JError, ConnectionError):  # the JVM may be what failed
-                context.stop()
+        if not running and (context := SparkContext._active_spark_context):
+            with suppress(Py4JError, ConnectionError), warnings.catch_warnings(action="ignore"):
+                context.stop()  # the JVM may be what failed
+        logging.getLogger().removeFilter(_is_not_from_py4j)
+
+
+def _is_not_from_py4j(record: logging.LogRecord) -> bool:
+    return "py4j" not in record.pathname
+
+
+def _was_interrupted(error: BaseException | None) -> bool:
+    """Ctrl-C often comes wrapped in the errors that it caused."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _was_interrupted(error.__context__))
+
+
+def _end_jvm(launched: set[psutil.Process]) -> None:
+    """Stop a JVM that we launched, and its workers, and wait until they are gone. It deletes its scratch files."""
+    from pyspark import SparkContext
+
+    everyone = set(launched)
+    for process in launched:
+        with suppress(psutil.NoSuchProcess):
+            everyone.update(process.children(recursive=True))
+            process.terminate()
+    psutil.wait_procs(launched, _SECONDS_TO_END)
+    for process in everyone:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    if launched:
+        SparkContext._gateway = SparkContext._jvm = None
 
 
 def join_submission() -> bool:
@@ -74,7 +114,10 @@ def _start() -> Any:
     for name, value in _LOCAL_PROPERTIES.items() if is_local else ():
         conf.setIfMissing(name, value)
     wants_log = conf.contains("spark.log.level")
+    on_interrupt = signal.getsignal(signal.SIGINT)
     context = SparkContext(conf=conf) if wants_log else _quiet_context(SparkContext._jvm, conf)
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, on_interrupt)  # PySpark's own handler calls the JVM from inside another call
     # It would print a stack trace if the JVM died.
     setattr(context._accumulatorServer, "handle_error", lambda *_: None)  # noqa: B010
     if is_local:

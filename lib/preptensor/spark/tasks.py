@@ -13,7 +13,8 @@ from zipimport import zipimporter
 from preptensor import progress
 from preptensor.corpus.chunks import CHUNK_BYTES, Chunk, read_chunks
 from preptensor.corpus.splits import MAX_TASK_BYTES, Split, plan_tasks
-from preptensor.storage.files import InputFile
+from preptensor.settings import Reading
+from preptensor.storage.inputs import InputFile
 
 
 def shuffle(pairs: Any, partitions: int) -> Any:
@@ -29,13 +30,13 @@ def _keep_worker_quick(items: Iterator[Any]) -> Iterator[Any]:
             del sys.path_importer_cache[path]
 
 
-def corpus_chunks(context: Any, inputs: list[InputFile], text_column: str, largest: int = MAX_TASK_BYTES) -> Any:
+def corpus_chunks(context: Any, inputs: list[InputFile], settings: Reading, largest: int = MAX_TASK_BYTES) -> Any:
     """An RDD of chunks, in partitions of about equal size. Each task reads its own files."""
     plan = plan_tasks(inputs, context.defaultParallelism, largest)
 
     def read(chunk_bytes: int, splits: list[Split]) -> Iterator[Chunk]:
         for split in splits:
-            yield from read_chunks(split, text_column, chunk_bytes)
+            yield from read_chunks(split, settings, chunk_bytes)
 
     parts = []
     if plan.tasks:
@@ -71,6 +72,10 @@ def collect(rdd: Any, label: str) -> list[Any]:
         watcher.start()
         try:
             results = rdd.mapPartitions(_keep_worker_quick).collect()
+        except KeyboardInterrupt:
+            with suppress(Exception):
+                context.cancelJobGroup(group)
+            raise
         finally:
             finished.set()
             watcher.join()

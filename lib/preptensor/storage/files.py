@@ -1,153 +1,45 @@
-"""Finding, reading and writing files on any file system that fsspec knows."""
+"""Reading a file, and writing one so that it appears whole or not at all."""
 
-import glob
-import lzma
+import hashlib
+import io
 import os
 import posixpath
-import re
 import uuid
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from typing import IO, Any, NamedTuple
-
-import fsspec
-from fsspec.compression import compr
-from fsspec.implementations.local import LocalFileSystem
-from fsspec.utils import infer_compression
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import IO, Any
 
 from preptensor.errors import PreptensorError
+from preptensor.storage.compression import CODECS, Decompressed, codec_of
+from preptensor.storage.filetypes import decode
+from preptensor.storage.paths import PathLike, is_local, locate
 
-PathLike = str | os.PathLike[str]
-Paths = PathLike | Iterable[PathLike]
 PARTIAL_PREFIX = ".partial-"
 _READ_AHEAD = 4 << 20
-
-
-class InputFile(NamedTuple):
-    path: str
-    size: int
-    version: str  # changes when the file does
-
-
-def locate(path: PathLike) -> tuple[Any, str]:
-    """The file system that holds `path`, and the path within it."""
-    location = os.fspath(path)
-    if not location:
-        raise PreptensorError("a path is empty")
-    if "://" not in location:
-        return LocalFileSystem(), os.path.abspath(os.path.expanduser(location))
-    try:
-        return fsspec.url_to_fs(location, use_listings_cache=False)
-    except ImportError as error:
-        raise PreptensorError(
-            f"cannot reach {location}: {error}; the extras [s3] and [gcs] bring the drivers"
-        ) from None
-    except ValueError as error:
-        raise PreptensorError(f"cannot reach {location}: {error}") from None
-
-
-def absolute(path: PathLike) -> str:
-    """A spelling of `path` that means the same in every process."""
-    return _spell(*locate(path))
-
-
-def is_local(path: PathLike) -> bool:
-    return isinstance(locate(path)[0], LocalFileSystem)
-
-
-def _spell(system: Any, inner: str) -> str:
-    if isinstance(system, LocalFileSystem):
-        return inner
-    host, port = (system.storage_options.get(name) for name in ("host", "port"))  # an HDFS name node
-    return system.unstrip_protocol(f"{host or ''}{f':{port}' if port else ''}{inner.rstrip('/')}")
-
-
-def as_paths(paths: Paths) -> list[PathLike]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-
-
-def list_inputs(paths: Paths, leave_out: PathLike | None = None) -> list[InputFile]:
-    """The files that some files, folders and globs stand for, each once and in order.
-
-    As in Hadoop, a name that starts with "." or "_" is left out unless it is given in full.
-    """
-    excluded = f"{absolute(leave_out)}/" if leave_out else None
-    found: dict[str, InputFile] = {}
-    for path in as_paths(paths):
-        system, inner = locate(path)
-        if system.exists(inner):
-            roots = [inner]
-        else:
-            matches = system.glob(inner) if glob.has_magic(inner) else []
-            fixed = re.split(r"[*?[]", inner)[0].rfind("/") + 1
-            roots = [match for match in matches if not any(map(_is_hidden, match[fixed:].split("/")))]
-        if not roots:
-            raise PreptensorError(f"{path} does not exist")
-        files = [file for root in roots for file in _walk(system, root)]
-        files = [file for file in files if not (excluded and file.path.startswith(excluded))]
-        if not files:
-            raise PreptensorError(f"{path} holds no files")
-        found |= {file.path: file for file in files}
-    return sorted(found.values())
-
-
-def described(inputs: list[InputFile]) -> list[dict[str, Any]]:
-    """How an output records these files as its input."""
-    return [file._asdict() for file in inputs]
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "_")) or name in ("Thumbs.db", "desktop.ini")
-
-
-def _walk(system: Any, inner: str, info: dict[str, Any] | None = None) -> Iterator[InputFile]:
-    if info is None or info.get("islink"):
-        info = system.info(inner)
-    if info["type"] == "directory":
-        for child in system.ls(inner, detail=True):
-            name = child["name"].rstrip("/")
-            if name != inner.rstrip("/") and not _is_hidden(posixpath.basename(name)):
-                yield from _walk(system, name, child)
-    elif info["type"] == "file":
-        if re.search("[\ud800-\udfff]", inner):
-            raise PreptensorError(f"the name {inner!a} is not UTF-8; rename the file")
-        version = info.get("ETag") or info.get("etag") or info.get("mtime")
-        yield InputFile(_spell(system, inner), info["size"], str(version))
-    else:
-        raise PreptensorError(f"{inner} is not a regular file")
+_NOT_WRITTEN = (".zip", ".7z", ".rar", ".tar", ".tgz", ".lz4", ".lzma", ".br", ".snappy", ".sz")
 
 
 def is_compressed(path: PathLike) -> bool:
-    return infer_compression(os.fspath(path)) is not None
+    return codec_of(os.fspath(path)) is not None
 
 
 @contextmanager
 def reading(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a file, decompressing by its extension. Any failure to read it is reported with its name."""
     system, inner = locate(path)
-    if inner.lower().endswith((".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2")):
-        raise PreptensorError(f"{path} is an archive of files; unpack it first")
     try:
-        with system.open(inner, "rb", block_size=_READ_AHEAD, compression=infer_compression(inner)) as stream:
+        with ExitStack() as stack:
+            stream = stack.enter_context(system.open(inner, "rb", block_size=_READ_AHEAD))
+            if codec := codec_of(inner):
+                stream = stack.enter_context(io.BufferedReader(Decompressed(codec, stream), 1 << 16))
             yield stream
     except FileNotFoundError:
         raise PreptensorError(f"{path} does not exist") from None
     except EOFError:
         raise PreptensorError(f"{path} is cut off before its end") from None
-    except (OSError, zlib.error, lzma.LZMAError) as error:
-        raise PreptensorError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
-
-
-def decode(data: bytes, path: PathLike, encoding: str = "utf-8-sig") -> str:
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        near = data[max(0, error.start - 20) : error.end + 10]
-        raise PreptensorError(f"{path} is not UTF-8 text (near {near!r}); save it as UTF-8") from None
-    if "\0" in text:
-        raise PreptensorError(f"{path} is not UTF-8 text: it holds NUL bytes, as binary and UTF-16 files do")
-    return text
+    except OSError as error:
+        raise PreptensorError(f"cannot read {path}: {error.strerror or error}") from None
 
 
 def read_text(path: PathLike) -> str:
@@ -162,19 +54,79 @@ def read_lines(path: PathLike) -> list[str]:
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Write a file that appears whole or not at all."""
+    """Write a file of our own, in place of any that is there."""
     system, inner = locate(path)
+    with (
+        _naming_errors(path),
+        _uploading(system, inner, "wb") if system.async_impl else _renaming(system, inner, uuid.uuid4().hex) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def writing_new(path: PathLike) -> Iterator[IO[bytes]]:
+    """Write a file for the user, compressed if its extension says so. Nothing is ever overwritten."""
+    system, inner = locate(path)
+    if inner.lower().endswith(_NOT_WRITTEN):
+        raise PreptensorError(f"cannot write {path}: the kinds of compression are {', '.join(CODECS)}")
+
+    def check_absent() -> None:
+        if system.lexists(inner):
+            raise FileExistsError
+
+    with _naming_errors(path), ExitStack() as stack:
+        check_absent()
+        if system.async_impl:
+            stream = stack.enter_context(_uploading(system, inner, "xb"))
+        else:
+            name = stack.enter_context(_reserving(inner)) if is_local(path) else uuid.uuid4().hex
+            stream = stack.enter_context(_renaming(system, inner, name))
+        codec = codec_of(inner)
+        with codec.writer(stream) if codec else nullcontext(stream) as target:
+            yield target
+        check_absent()
+
+
+@contextmanager
+def _naming_errors(path: PathLike) -> Iterator[None]:
     try:
-        with (_uploading if system.async_impl else _renaming)(system, inner) as stream:
-            yield stream
+        yield
+    except FileExistsError as error:
+        raise PreptensorError(f"{error.filename or path} already exists; delete it or choose another name") from None
     except OSError as error:
         raise PreptensorError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 @contextmanager
-def _uploading(system: Any, inner: str) -> Iterator[IO[bytes]]:
+def _reserving(target: str) -> Iterator[str]:
+    """Hold a local file's name against other writers, and clear away what killed ones left beside it."""
+    import filelock
+
+    @contextmanager
+    def holding(lock: Path) -> Iterator[None]:
+        with filelock.FileLock(lock, blocking=False):
+            try:
+                yield
+            finally:
+                lock.with_suffix("").unlink(missing_ok=True)
+                lock.unlink(missing_ok=True)
+
+    folder, name = Path(target).parent, hashlib.sha256(os.fsencode(Path(target).name)).hexdigest()[:32]
+    folder.mkdir(parents=True, exist_ok=True)
+    for other in folder.glob(f"{PARTIAL_PREFIX}*.lock"):
+        with suppress(OSError), holding(other):  # a live writer still has its lock
+            pass
+    try:
+        with holding(folder / f"{PARTIAL_PREFIX}{name}.lock"):
+            yield name
+    except filelock.Timeout:
+        raise PreptensorError(f"another run is writing {target}") from None
+
+
+@contextmanager
+def _uploading(system: Any, inner: str, mode: str) -> Iterator[IO[bytes]]:
     """An object store shows an upload only once it is committed."""
-    stream = system.open(inner, "wb", autocommit=False)
+    stream = system.open(inner, mode, autocommit=False)
     try:
         yield stream
         stream.close()
@@ -187,30 +139,16 @@ def _uploading(system: Any, inner: str) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _renaming(system: Any, inner: str) -> Iterator[IO[bytes]]:
-    partial = posixpath.join(posixpath.dirname(inner), PARTIAL_PREFIX + uuid.uuid4().hex)
+def _renaming(system: Any, inner: str, name: str) -> Iterator[IO[bytes]]:
+    partial = posixpath.join(posixpath.dirname(inner), PARTIAL_PREFIX + name)
     system.makedirs(posixpath.dirname(inner), exist_ok=True)
     try:
         with system.open(partial, "wb") as stream:
             yield stream
-        if not isinstance(system, LocalFileSystem) and system.exists(inner):
+        if "local" not in system.protocol and system.exists(inner):
             system.rm_file(inner)  # HDFS does not rename over a file
         system.mv(partial, inner)
     except BaseException:
         with suppress(OSError):
             system.rm_file(partial)
         raise
-
-
-@contextmanager
-def writing_new(path: PathLike) -> Iterator[IO[bytes]]:
-    """Write a file for the user, compressed if its extension says so. Nothing is ever overwritten."""
-    system, inner = locate(path)
-    if system.exists(inner):
-        raise PreptensorError(f"{path} already exists; delete it or choose another name")
-    compression = infer_compression(inner)
-    with (
-        writing(path) as stream,
-        compr[compression](stream, mode="wb") if compression else nullcontext(stream) as target,
-    ):
-        yield target

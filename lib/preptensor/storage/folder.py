@@ -1,25 +1,31 @@
 """A folder of stored files, and opening one that is finished."""
 
+import io
 import json
 import posixpath
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
+import xxhash
 
 from preptensor.errors import PreptensorError
+from preptensor.machine import in_threads
+from preptensor.progress import say_once
 from preptensor.storage import files
+from preptensor.storage.manifest import MANIFEST, parse_manifest, revision_note
+from preptensor.storage.paths import PathLike, absolute, is_local, locate
 
-FORMAT_VERSION = 1
-MANIFEST = "manifest.json"
 UNFINISHED = "_unfinished.json"
+_CHECKED_AT_ONCE = 1 << 20
+
+Content = TypeVar("Content")
 
 
 class Folder:
-    def __init__(self, path: files.PathLike) -> None:
-        self.path = files.absolute(path)
+    def __init__(self, path: PathLike) -> None:
+        self.path = absolute(path)
 
     def __fspath__(self) -> str:
         return self.path
@@ -28,12 +34,12 @@ class Folder:
         return posixpath.join(self.path, name)
 
     def has(self, name: str) -> bool:
-        system, inner = files.locate(self / name)
+        system, inner = locate(self / name)
         return system.exists(inner)
 
     def sizes(self) -> dict[str, int]:
         """The size of every file below the folder, by its relative name."""
-        system, root = files.locate(self.path)
+        system, root = locate(self.path)
         found = system.find(root, detail=True) if system.isdir(root) else {}
         return {
             posixpath.relpath(name, root): (system.info(name) if info.get("islink") else info)["size"]
@@ -42,20 +48,25 @@ class Folder:
         }
 
     def remove(self, name: str) -> None:
-        system, inner = files.locate(self / name)
+        system, inner = locate(self / name)
         if not system.isdir(inner):
             system.rm_file(inner)
-        elif files.is_local(self.path):
+        elif is_local(self.path):
             shutil.rmtree(inner)
         else:  # `rm` would read the folder's name as a glob
             for file in system.find(inner):
                 system.rm_file(file)
 
-    def read_json(self, name: str) -> Any:
-        try:
-            return json.loads(files.read_text(self / name))
-        except json.JSONDecodeError as error:
-            raise PreptensorError(f"{self / name} is damaged: {error}") from None
+    def read_bytes(self, name: str) -> bytes:
+        with files.reading(self / name) as stream:
+            return stream.read()
+
+    def checksum(self, name: str) -> str:
+        state = xxhash.xxh3_64()
+        with files.reading(self / name) as stream:
+            while data := stream.read(_CHECKED_AT_ONCE):
+                state.update(data)
+        return state.hexdigest()
 
     def write_json(self, name: str, value: Any) -> None:
         self.write_text(name, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
@@ -76,9 +87,9 @@ class Folder:
 
 
 class Finished(Folder):
-    """A folder with a manifest. Its files are checked against the manifest as they are read."""
+    """A folder with a manifest. Each file is checked against the manifest before any of it is used."""
 
-    def __init__(self, path: files.PathLike, kind: str | None = None) -> None:
+    def __init__(self, path: PathLike, kind: str | None = None) -> None:
         super().__init__(path)
         if not self.has(MANIFEST):
             if self.has(UNFINISHED):
@@ -86,21 +97,28 @@ class Finished(Folder):
             if not self.has(""):
                 raise PreptensorError(f"{path} does not exist")
             raise PreptensorError(f"{path} has no {MANIFEST}: it is unfinished, or not made by preptensor")
-        self.manifest = self.read_json(MANIFEST)
-        if not isinstance(self.manifest, dict) or self.manifest.get("producer") != "preptensor":
-            raise PreptensorError(f"{path} was not made by preptensor")
-        if self.manifest["format_version"] > FORMAT_VERSION:
-            raise PreptensorError(f"{path} was made by a newer preptensor; upgrade to read it")
+        self.manifest = parse_manifest(super().read_bytes(MANIFEST), path)
         if kind and self.manifest["kind"] != kind:
             raise PreptensorError(f"{path} is a {self.manifest['kind']} folder, not a {kind} folder")
+        self._checksums: dict[str, str] = self.manifest.get("checksums", {})
 
     def identity(self) -> dict[str, Any]:
         """How a later output records this folder as its input."""
         return {"path": self.path, "fingerprint": self.manifest["fingerprint"]}
 
+    def mention_revision(self) -> None:
+        if note := revision_note(self.manifest):
+            say_once(f"Note: {self.path} was {note}.")
+
     def damaged_files(self) -> list[str]:
-        sizes = self.sizes()
-        return [name for name, size in self.manifest["files"].items() if sizes.get(name) != size]
+        sizes, expected = self.sizes(), self.manifest["files"]
+
+        def is_whole(name: str) -> bool:
+            if sizes.get(name) != expected[name]:
+                return False
+            return name not in self._checksums or self.checksum(name) == self._checksums[name]
+
+        return [name for name, whole in zip(expected, in_threads(is_whole, expected), strict=True) if not whole]
 
     def check_whole(self) -> None:
         for name in self.damaged_files():
@@ -109,22 +127,45 @@ class Finished(Folder):
     def _damage(self, name: str) -> PreptensorError:
         return PreptensorError(f"{self / name} is missing, cut short or changed; run the command that made it again")
 
-    @contextmanager
-    def open(self, name: str) -> Iterator[IO[bytes]]:
-        system, inner = files.locate(self / name)
+    def _check_size(self, name: str) -> None:
+        if name not in self.manifest["files"]:
+            raise PreptensorError(f"{self.path} has no {name}")
+        system, inner = locate(self / name)
         if not system.exists(inner) or system.size(inner) != self.manifest["files"][name]:
             raise self._damage(name)
-        with files.reading(self / name) as stream:
-            try:
-                yield stream
-            except ValueError as error:
-                raise PreptensorError(f"{self / name} is damaged: {error}") from None
+
+    def _check_content(self, name: str, data: Any) -> None:
+        if name in self._checksums and xxhash.xxh3_64_hexdigest(data) != self._checksums[name]:
+            raise self._damage(name)
+
+    def _parsed(self, name: str, parse: Callable[[], Content]) -> Content:
+        try:
+            return parse()
+        except MemoryError:
+            raise
+        except Exception:  # format 1 has no checksums, so its damage shows here, as any library's error
+            raise self._damage(name) from None
+
+    def read_bytes(self, name: str) -> bytes:
+        self._check_size(name)
+        self._check_content(name, data := super().read_bytes(name))
+        return data
+
+    def read_text(self, name: str) -> str:
+        return self._parsed(name, self.read_bytes(name).decode)
+
+    def read_json(self, name: str) -> Any:
+        data = self.read_bytes(name)
+        return self._parsed(name, lambda: json.loads(data))
 
     def read_array(self, name: str) -> np.ndarray:
-        with self.open(name) as stream:
-            if files.is_local(self.path):
-                return np.asarray(np.load(self / name, mmap_mode="r"))
-            return np.load(stream)
+        """On a local disk the array is mapped, not loaded."""
+        if not is_local(self.path):
+            stream = io.BytesIO(self.read_bytes(name))
+            return self._parsed(name, lambda: np.load(stream))
+        self._check_size(name)
+        self._check_content(name, np.memmap(self / name, mode="r"))
+        return np.asarray(self._parsed(name, lambda: np.load(self / name, mmap_mode="r")))
 
     def read_columns(self, name: str) -> list[np.ndarray]:
         """A table of numbers. DLPack hands the buffers over without importing pandas, as to_numpy would."""
@@ -134,6 +175,8 @@ class Finished(Folder):
         import pyarrow as pa
         import pyarrow.parquet as pq
 
-        with self.open(name) as stream:
-            stored = pq.ParquetFile(pa.py_buffer(stream.read()), page_checksum_verification=True)
-            return stored.read(columns, use_threads=False)
+        data = pa.py_buffer(self.read_bytes(name))
+        check_pages = name not in self._checksums
+        return self._parsed(
+            name, lambda: pq.ParquetFile(data, page_checksum_verification=check_pages).read(columns, use_threads=False)
+        )

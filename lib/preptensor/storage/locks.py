@@ -11,13 +11,14 @@ from preptensor.errors import PreptensorError
 from preptensor.progress import say
 from preptensor.storage import files
 from preptensor.storage.folder import Folder
+from preptensor.storage.paths import is_local
 
 LOCK = ".lock"
 HEARTBEAT_SECONDS = 10.0
 
 
 def locked(folder: Folder) -> AbstractContextManager[None]:
-    return _on_disk(folder) if files.is_local(folder.path) else _by_lease(folder)
+    return _on_disk(folder) if is_local(folder.path) else _by_lease(folder)
 
 
 @contextmanager

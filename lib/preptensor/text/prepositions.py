@@ -1,7 +1,8 @@
-"""The paper's two lists of prepositions, and a user's own."""
+"""The built-in lists of prepositions, and a user's own."""
 
 from preptensor.errors import PreptensorError
-from preptensor.storage.files import locate, read_lines
+from preptensor.storage.files import read_lines
+from preptensor.storage.paths import locate
 from preptensor.text.words import normalize
 
 EXTRA_SLICE = "_none"
@@ -12,10 +13,12 @@ _APPENDIX_A = """about above absent across after against along alongside amid am
     off on onto opposite outside over since than through to toward towards under underneath until upon with"""
 _ATTACHMENT_ONLY = """aboard ago as atop because down en if like near nearest next out past per that though
     throughout till unless unlike up versus via while within without"""
+_PARTICLES = "ahead apart aside away back forth forward together"
 
 SELECTION = tuple(_APPENDIX_A.split())
 ATTACHMENT = tuple(sorted([*SELECTION, *_ATTACHMENT_ONLY.split()]))
-BUILT_IN = {"selection": SELECTION, "attachment": ATTACHMENT}
+ALL = tuple(sorted([*ATTACHMENT, *_PARTICLES.split()]))
+BUILT_IN = {"all": ALL, "selection": SELECTION, "attachment": ATTACHMENT}
 
 
 def load_prepositions(name: str, tokenized: bool) -> tuple[str, ...]:
@@ -24,7 +27,7 @@ def load_prepositions(name: str, tokenized: bool) -> tuple[str, ...]:
         return BUILT_IN[name]
     system, inner = locate(name)
     if not system.exists(inner):
-        raise PreptensorError(f"the prepositions {name!r} are neither selection, attachment nor a file")
+        raise PreptensorError(f"the prepositions {name!r} are neither a file nor one of {', '.join(BUILT_IN)}")
     from preptensor.text.tokens import sentences
 
     found: dict[str, None] = {}

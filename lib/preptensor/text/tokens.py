@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from preptensor.text import scanner
-from preptensor.text.words import MAX_WORD_BYTES, normalize
+from preptensor.text.markup import strip_markup
+from preptensor.text.words import MAX_WORD_BYTES, REMOVED, normalize
+from preptensor.text.wrapping import unwrap
 
 # No token is empty or holds a space, so these two reserve no spellable word.
 SENTENCE_END = ""
@@ -24,6 +26,17 @@ def find_spans(text: bytes, tokenized: bool = False, punctuation: bool = False) 
     else:
         filled = scanner.scan_raw(data, scanner.character_classes(), punctuation, spans)
     return spans[:filled].reshape(-1, 2)
+
+
+def scan(text: bytes, tokenized: bool = False, punctuation: bool = False) -> tuple[bytes, np.ndarray]:
+    """Unwrapped text less its markup, and the spans of its tokens."""
+    text = text if tokenized else strip_markup(text).text
+    return text, find_spans(text, tokenized, punctuation)
+
+
+def typed_text(text: bytes, tokenized: bool = False) -> bytes:
+    """A user's text as the readers of a corpus give theirs: unwrapped, unless a line is a sentence."""
+    return text if tokenized else unwrap(text)
 
 
 def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any, np.ndarray]:
@@ -49,8 +62,9 @@ def _join(strings: Any, separator: str) -> str:
 
 def tokenized_text(text: bytes, tokenized: bool = False) -> bytes:
     """The tokens that counting sees, a sentence a line."""
-    words, indices = encode(text, find_spans(text, tokenized), tokenized)
-    tokens = pc.if_else(pc.equal(words, SENTENCE_END), "\n", words).take(indices)
+    words, indices = encode(*scan(text, tokenized), tokenized)
+    tokens = pc.if_else(pc.equal(words, SENTENCE_END), "\n", words)
+    tokens = pc.if_else(pc.equal(words, REMOVED), OVERLONG, tokens).take(indices)
     return _join(tokens, " ").replace(" \n ", "\n").replace(" \n", "\n").encode()
 
 
@@ -64,8 +78,7 @@ def sentence_ranges(spans: np.ndarray) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str, tokenized: bool = False) -> list[list[str]]:
     """The tokens that counting sees in `text`, by sentence."""
-    data = text.encode()
-    spans = find_spans(data, tokenized)
+    data, spans = scan(typed_text(text.encode(), tokenized), tokenized)
     words, indices = encode(data, spans, tokenized)
     tokens = words.take(indices).to_pylist()
     return [tokens[first:end] for first, end in sentence_ranges(spans)]

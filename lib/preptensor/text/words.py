@@ -9,6 +9,8 @@ from preptensor.errors import UnknownWordError
 
 MAX_WORD_BYTES = 255
 
+REMOVED = "\ufffc"  # stands for a formula or a template, so that its neighbours stay apart; it is never a word
+
 APOSTROPHES = "'’ʼ"
 HYPHENS = "-\u2010\u2011"
 INVISIBLE = "\u00ad\u200e\u200f\u2060\ufeff"  # soft hyphen, direction marks, word joiner, byte-order mark
@@ -35,9 +37,13 @@ def normalize(text: str, tokenized: bool = False) -> str:
 class Lexicon:
     """Numbered words, which a user may spell with capitals or curly apostrophes."""
 
-    def __init__(self, words: list[str], tokenized: bool, description: str) -> None:
+    def __init__(self, words: list[str], tokenized: bool, description: str, foreign: bool = False) -> None:
+        """`foreign` words come from another tool, so each is also found under its plain spelling."""
         self._words, self._tokenized, self._description = words, tokenized, description
         self._ids = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+        for number, word in enumerate(words if foreign else ()):
+            if not word.isascii() and (spelling := plain(word)).strip():
+                self._ids.setdefault(spelling, number)
 
     def __len__(self) -> int:
         return len(self._words)
