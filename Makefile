@@ -5,7 +5,7 @@ BIN := $(abspath $(VENV))/bin
 PYSPARK ?= pyspark
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup java demo test lint bench notebooks ptb reproduce test-cluster dist wheel
+.PHONY: setup java demo test lint bench notebooks parser ptb reproduce test-cluster dist wheel
 
 setup: $(VENV)/.installed java
 
@@ -52,6 +52,11 @@ dist: wheel
 
 reproduce: setup
 	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --paper conf/paper.toml --output output/reproduction
+
+# Rebuilds the built-in parser.
+parser: setup
+	$(BIN)/preptensor train-parser --treebank '$(or $(DATA),data)/treebanks/gum/train' --text '$(or $(DATA),data)/corpus' --output output/parser
+	$(BIN)/python -m preptensor.parsing.builtin output/parser
 
 # The paper's experiment, for owners of the Penn Treebank: make ptb PTB=.../parsed/mrg/wsj
 ptb: setup

@@ -16,4 +16,5 @@ for source in "$(ls "$root"/dist/*.whl)" "git+file://$root"; do
     environment/bin/preptensor count --input text.txt --output counts --min-count 2
     environment/bin/preptensor decompose --counts counts --output model --rank 8
     environment/bin/preptensor similar of --model model
+    environment/bin/preptensor attach "He ate pizza with a fork" | grep "ate <- with fork"
 done

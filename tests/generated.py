@@ -3,7 +3,7 @@
 import numpy as np
 
 from preptensor.decomposition.tensor import SparseTensor, build_fibers
-from preptensor.parsing.trees import Tree
+from preptensor.parsing.trees.tree import Tree
 
 WORDS = [f"w{n}" for n in range(150)] + [
     "<unk>",

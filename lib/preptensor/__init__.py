@@ -26,7 +26,7 @@ _HOMES = {
     "Parser": "parsing.parser",
     "parse_corpus": "parsing.job",
     "evaluate_parser": "evaluation.parser",
-    "read_treebank": "parsing.treebank",
+    "read_treebank": "parsing.trees.treebank",
     "reproduce": "reproduction.page",
     "download": "reproduction.download",
     "Model": "model.model",

@@ -3,18 +3,28 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
+from numba.core import event
+
+from preptensor.progress import say_once
 
 F = TypeVar("F", bound=Callable[..., Any])
+_PACKAGE = Path(__file__).parent
+int64: Any = np.int64  # widens a number in a kernel, so that its helpers compile for one type
+_LEAN = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
 
 
 @cache
 def _stamps(folder: str) -> tuple:
-    return tuple((file.stat().st_mtime, file.stat().st_size) for file in sorted(Path(folder).glob("*.py")))
+    """Of the files of the stage that `folder` is in."""
+    stage = _PACKAGE.joinpath(*Path(folder).relative_to(_PACKAGE).parts[:1])
+    files = [*sorted(stage.rglob("*.py")), _PACKAGE / "simd.py"]
+    return tuple((file.stat().st_mtime, file.stat().st_size) for file in files)
 
 
 def kernel(function: F) -> F:
@@ -36,8 +46,7 @@ def inlined(function: F) -> F:
 
 def lean(function: F, inline: bool = False) -> F:
     """A helper that only kernels call and that allocates nothing, so it needs no reference counts or wrappers."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": inline}
-    compiled = numba.njit(error_model="numpy", **options)(function)
+    compiled = numba.njit(forceinline=inline, **_LEAN)(function)
     # Numba would compile it again for each constant that it is called with.
     template = compiled.get_call_template
     compiled.get_call_template = lambda kinds, named: template(tuple(map(numba.types.unliteral, kinds)), named)
@@ -47,3 +56,34 @@ def lean(function: F, inline: bool = False) -> F:
 def hot(function: F) -> F:
     """A lean helper in an inner loop, which LLVM merges into its callers."""
     return lean(function, inline=True)
+
+
+def question(asked: Callable[..., Any]) -> Any:
+    """A helper whose code depends on the class of its first argument, a named tuple, like `singledispatch`.
+
+    Each class has its answer under `@asked.answered_by(Class)`, with the same parameters. The choice is made in
+    compiling, so it costs nothing.
+    """
+    answers: dict[type, Callable[..., Any]] = {}
+
+    @numba.extending.overload(asked, jit_options=_LEAN | {"forceinline": True})
+    @wraps(asked)
+    def choose(first: Any, *others: Any) -> Callable[..., Any]:
+        return answers[first.instance_class]
+
+    asked.answered_by = lambda kind: lambda answer: answers.setdefault(kind, answer)  # type: ignore[attr-defined]
+    return asked
+
+
+@cache
+def announce_compiling(message: str) -> None:
+    """From now on, say `message` once if a kernel is not in the cache."""
+
+    class Announcer(event.Listener):
+        def on_start(self, _: Any) -> None:
+            say_once(message)
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())

@@ -6,7 +6,8 @@ from tensorly.tenalg import unfolding_dot_khatri_rao
 
 from generated import sparse_from_dense
 from oracles import dense_tensor
-from preptensor.decomposition import dense, simd
+from preptensor import simd
+from preptensor.decomposition import dense
 from preptensor.decomposition.als import Als, orthogonalize
 from preptensor.decomposition.mttkrp import Products
 from preptensor.decomposition.tensor import load_tensor

@@ -5,7 +5,8 @@ import tensorly
 import preptensor
 from generated import sparse_from_dense
 from oracles import dense_tensor
-from preptensor.decomposition import simd, weighted
+from preptensor import simd
+from preptensor.decomposition import weighted
 from preptensor.decomposition.descent import Entries, cut_pieces, descend
 from preptensor.decomposition.weighted import Weighted
 from preptensor.settings import Decompose

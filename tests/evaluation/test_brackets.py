@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from preptensor.evaluation.brackets import agreement, parseval
-from preptensor.parsing.treebank import parse_trees
+from preptensor.parsing.trees.treebank import parse_trees
 
 DATA = os.environ.get("PREPTENSOR_DATA")
 

@@ -1,4 +1,3 @@
-import math
 import random
 from functools import cache
 
@@ -6,30 +5,29 @@ import numpy as np
 import pytest
 
 from generated import random_tree
-from preptensor.parsing import items
-from preptensor.parsing.chart import search_chart
-from preptensor.parsing.grammar import named_steps
-from preptensor.parsing.items import BASE, EXTEND, ITEM, LEAF, PROJECT, UNARY
-from preptensor.parsing.model import ParsingModel
-from preptensor.parsing.scores import derivation_score
-from preptensor.parsing.training import train_model
-from preptensor.parsing.treebank import parse_trees
-from preptensor.parsing.trees import Tree
+from preptensor.parsing.chart import hints, sentence
+from preptensor.parsing.chart.derivations import derivation_score, make_example
+from preptensor.parsing.chart.items import BASE, EXTEND, LEAF, PROJECT, UNARY
+from preptensor.parsing.chart.search import Search, search_chart
+from preptensor.parsing.collins.counts import tabulate
+from preptensor.parsing.collins.model import Collins
+from preptensor.parsing.perceptron.model import Perceptron
+from preptensor.parsing.training import prepare, train_model
 from preptensor.settings import TrainParser
+
+TREES = [random_tree(random.Random(seed), 2 + seed % 4) for seed in range(22)]
 
 
 @cache
 def random_model(method):
-    trees = [random_tree(random.Random(seed), 2 + seed % 4) for seed in range(22)]
-    parts = train_model(trees, TrainParser(method=method, passes=1))
-    if method == "learned":
-        parts["weights"] = np.random.default_rng(0).normal(0, 0.1, len(parts["weights"]))
-    return ParsingModel(parts), [tree.leaves() for tree in trees]
+    treebank = prepare(TREES, settings := TrainParser(method=method))
+    if method == "collins":
+        return treebank, Collins(tabulate(*train_model(treebank, settings)), True)
+    return treebank, Perceptron(np.random.default_rng(0).normal(0, 0.1, 1 << 22).astype("f4"), 0.0, True, True, True)
 
 
-def every_tree(model, tags, commas):
+def every_tree(grammar, tags, has_base_nps):
     """All trees as (label, start, end, how), found by trying every cut into children and every head child."""
-    grammar = model.grammar
 
     def cuts(start, end):
         if start == end:
@@ -39,12 +37,8 @@ def every_tree(model, tags, commas):
 
     @cache
     def trees(start, end):
-        found = [(tags[start], start, end, LEAF)] * (end - start == 1) + [("NPB", start, end, BASE)] * (
-            not model.learned
-        )
+        found = [(tags[start], start, end, LEAF)] * (end - start == 1) + [("NPB", start, end, BASE)] * has_base_nps
         for children in ((a, *b) for m in range(start + 1, end) for a in trees(start, m) for b in cuts(m, end)):
-            if not model.learned and any(c[1] in commas and c[2] not in {*commas, len(tags)} for c in children[1:]):
-                continue
             for head, child in enumerate(children):
                 for parent in ("NP", "NPB", "VP", "PP"):
                     rules = {n: (int(n < head), child[0], c[0], parent) for n, c in enumerate(children) if n != head}
@@ -72,50 +66,59 @@ def add_steps(tree, steps):
     return len(steps) - 1
 
 
+def hinted(items, grammar, spans, phrases, length):
+    """The hints that a derivation collects, by their definition."""
+    rows = iter(spans)
+    row = {(start, start + size): next(rows) for size in range(1, length + 1) for start in range(length - size + 1)}
+    extended = {item["first"] for item in items if item["kind"] == EXTEND}
+    root = items[-1]["head"]
+    total = row[root, root + 1][hints.IS_ROOT]
+    for number, item in enumerate(items):
+        own = row[item["start"], item["end"]]
+        if item["kind"] == UNARY:
+            total += own[grammar.unary_columns[item["rule"]]]
+            continue
+        total += own[hints.IS_ITEM]
+        if item["kind"] != LEAF:
+            total += own[hints.UNFINISHED if number in extended else grammar.label_columns[item["label"]]]
+        if item["kind"] >= PROJECT:
+            head, word, child = item["head"], items[item["second"]]["head"], items[item["second"]]["child"]
+            between = row[min(head, word), max(head, word) + 1]
+            total += between[hints.FIRST_MODIFIES if word < head else hints.LAST_MODIFIES]
+            total += phrases[word, head, child] if child >= 0 else 0
+    return total
+
+
 @pytest.mark.parametrize("method", ["collins", "learned"])
 @pytest.mark.parametrize("number", [0, 1, 2, 4, 5, 6, 9, 10, 13, 14, 17, 18, 21])
 def test_the_search_equals_exhaustive_enumeration(method, number):
-    model, sentences = random_model(method)
-    sentence = sentences[number]
-    tags = [token.label for token in sentence if token.label != ","]
-    commas = {sum(t.label != "," for t in sentence[:n]) for n, token in enumerate(sentence) if token.label == ","}
-    tokens = model.grammar.encode(sentence, words=True)
-    tokens[: len(tags), items.TENSOR_ROW] = range(len(tags))
-    scorer = model.scorer(tokens, np.random.default_rng(number).standard_normal((len(tags),) * 3, np.float32))
-    scores, room = [], np.zeros(20, ITEM)
-    for tree in every_tree(model, tags, commas):
+    (grammar, _, _, examples), model = random_model(method)
+    tags, tokens = [leaf.label for leaf in TREES[number].leaves() if leaf.label != ","], examples[number].tokens.copy()
+    length, numbers = len(tags), np.random.default_rng(number)
+    tokens[:length, sentence.PHRASE_HINTS] = np.arange(length) * length**2
+    phrases = numbers.standard_normal((length,) * 3, np.float32)
+    spans = numbers.standard_normal((length * (length + 1) // 2, hints.COLUMNS), np.float32)
+
+    def score(items):
+        return derivation_score(model, grammar.rules, tokens, items) + hinted(items, grammar, spans, phrases, length)
+
+    scores = []
+    for tree in every_tree(grammar, tags, method == "collins"):
         add_steps(tree, steps := [])
-        scores.append(derivation_score(scorer, model.grammar.numbered(steps), room))
-    steps, score = search_chart(scorer, model.search._replace(beam=1000, splits=9, margin=1e3, hope=1e3, bonus=0.0))
+        scores.append(score(make_example(grammar, steps, tokens).items))
+    search = Search(beam=1000, splits=9, margin=1e3, slack=1e3, longest_base_np=9 * (method == "collins"))
+    given = grammar.hints(spans, phrases.ravel())
+    items, _, (best,) = search_chart(model, grammar.rules, search, given, tokens, np.array([0, len(tokens)]))
     assert len(scores) > 1
-    assert score == pytest.approx(max(scores), abs=1e-3)
-    assert derivation_score(scorer, steps, room) == pytest.approx(score, abs=1e-3)
+    assert best == pytest.approx(max(scores), abs=1e-3)
+    assert score(items) == pytest.approx(best, abs=1e-3)
 
 
-def test_the_backed_off_estimate_worked_by_hand():
-    text = "(S (PRP he) (VBZ runs)) (S (PRP he) (VBZ eats)) (FRAG (PRP it) (VBZ runs)) (FRAG (PRP we) (VBZ sits))"
-    trees = list(parse_trees(text.replace("(S ", "(SQ ")))
-    model = ParsingModel(train_model(trees, TrainParser(method="collins")))
-    steps = model.grammar.numbered(named_steps(trees[0], flat=True))
-    score = derivation_score(model.scorer(model.grammar.encode(trees[0].leaves(), True)), steps, np.zeros(9, ITEM))
-    # Tags alone: 2/4. One word: (2 + 1) of (2 + 2), weighted 4/5. Both words: 1 of 1, weighted 1/2.
-    dependency = 1 / 2 * 1 + 1 / 2 * (4 / 5 * 3 / 4 + 1 / 5 * 2 / 4)
-    # "runs" heads an SQ once in two, and so does VBZ. The gap and the lack of unary rules are certain.
-    assert math.exp(score) == pytest.approx(dependency * 1 / 2, rel=0.01)
-
-
-def test_the_distance_questions():
-    from numba import njit
-
-    from preptensor.parsing.collins import distance
-
-    model, _ = random_model("collins")
-    tokens = model.grammar.encode([Tree(tag, word="x") for tag in ["NN", ",", "VBZ", ",", "NN", "NN", "IN"]], True)
-    words = np.zeros(4, ITEM)
-    words["head"], words["anchor"], words["anchor_end"] = (0, 1, 3, 4), (0, 1, 2, 4), (1, 2, 4, 5)
-    ask = njit(lambda tokens, words, m, h, measured: distance(tokens, words[m], words[h], measured))
-    precedes, adjacent, verb, comma, after_first, before_second = 1, 2, 4, 8, 32, 64
-    assert ask(tokens, words, 0, 2, True) == precedes + verb + 2 * comma + after_first + before_second
-    assert ask(tokens, words, 3, 2, True) == adjacent
-    assert ask(tokens, words, 3, 1, True) == comma + after_first
-    assert ask(tokens, words, 0, 2, False) == precedes
+def test_without_distance_the_perceptron_sees_no_commas():
+    (grammar, _, _, examples), model = random_model("learned")
+    tokens, items = next(example for example in examples if example.tokens[:, sentence.COMMAS].any())
+    bare = tokens.copy()
+    bare[:, [sentence.MARKS, sentence.COMMAS]] = 0
+    for sees in (True, False):
+        own = model._replace(sees_distance=sees, sees_lengths=sees)
+        assert len({derivation_score(own, grammar.rules, rows, items) for rows in (tokens, bare)}) == 1 + sees

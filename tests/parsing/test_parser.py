@@ -9,7 +9,7 @@ import planted
 import preptensor
 from preptensor import Parser
 from preptensor.cli import main
-from preptensor.parsing.trees import Tree
+from preptensor.parsing.trees.tree import Tree
 
 TEXT = "She depends a cup on the thinga. She depends a cup of the thinga.\n"
 
@@ -58,9 +58,9 @@ def test_raw_sentences_at_the_terminal(parser, language, capsys, monkeypatch):
     assert capsys.readouterr().out == "depends <- on thinga\ncup <- of thinga\n"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode())))
     assert main(["parse", "--parser", str(parser), "--format", "conllu"]) == 0
-    assert [(s[4]["head"], s[4]["deprel"]) for s in conllu.parse(capsys.readouterr().out)] == [
-        (2, "PP:VP:VBZ"),
-        (4, "PP:NP:NP"),
+    assert [(s[4]["head"], s[4]["deprel"], s[4]["misc"]["Triple"]) for s in conllu.parse(capsys.readouterr().out)] == [
+        (2, "obl", "PP+VP+VBZ"),
+        (4, "nmod", "PP+NP+NP"),
     ]
 
 
@@ -72,6 +72,7 @@ def test_the_spark_job_equals_the_python_call(spark, parser, tmp_path):
     )
     trees, triples = (pd.read_parquet(tmp_path / "o" / name) for name in ("trees", "triples"))
     assert trees.sort_values(["chunk", "sentence"])["tree"].tolist() == list(map(str, Parser(parser).parse(TEXT))) * 600
+    assert trees["conllu"].str.partition("\n")[0].is_unique
     assert triples.value_counts(["head", "preposition", "child"]).to_dict() == {
         ("depends", "on", "thinga"): 600,
         ("cup", "of", "thinga"): 600,

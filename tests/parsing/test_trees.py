@@ -2,14 +2,19 @@ import random
 
 import conllu
 import nltk
+import numpy as np
 import pytest
 
 from generated import random_tree
 from preptensor import PreptensorError, read_treebank
-from preptensor.parsing.dependencies import from_dependencies, prepositional_phrases, to_conllu, to_dependencies
-from preptensor.parsing.grammar import Grammar, named_steps
-from preptensor.parsing.treebank import parse_trees
-from preptensor.parsing.trees import PUNCTUATION, Tree, restore_punctuation
+from preptensor.parsing.parses import Parses
+from preptensor.parsing.training import prepare
+from preptensor.parsing.trees.conllu import to_conllu
+from preptensor.parsing.trees.dependencies import from_dependencies, prepositional_phrases, to_dependencies
+from preptensor.parsing.trees.tree import PUNCTUATION, Tree
+from preptensor.parsing.trees.treebank import parse_trees
+from preptensor.settings import TrainParser
+from reading import CASES
 
 # Figure 1 of Collins (1996).
 SMITH = """(S (NP (NP (NNP John) (NNP Smith)) (, ,) (NP (NP (DT the) (NN president)) (PP (IN of) (NP (NNP IBM)))) (, ,))
@@ -67,11 +72,18 @@ def test_a_tree_survives_every_trip(seed):
     assert list(parse_trees(str(tree))) == [tree]
     assert nltk.Tree.fromstring(str(tree)).pformat(10**6) == str(tree)
 
-    (sentence,) = conllu.parse(to_conllu(tree))
+    (sentence,) = conllu.parse(to_conllu(to_dependencies(tree), 1))
     assert [(t["form"], t["head"]) for t in sentence] == [(t.word, t.head) for t in to_dependencies(tree)]
     assert sentence.to_tree().token["deprel"] == "root"
 
-    steps = named_steps(tree, flat=False)
-    grammar = Grammar.of([tree], [steps])
-    (bare,) = grammar.trees(grammar.numbered(steps), [t for t in tree.leaves() if t.label not in PUNCTUATION])
-    assert restore_punctuation(bare, tree.leaves()) == tree
+    grammar, tokens, tags, (example,) = prepare([tree], TrainParser())
+    words = np.flatnonzero([tag not in PUNCTUATION for tag in tags])
+    firsts = np.zeros(len(example.items), int)
+    assert Parses(tokens, tags, np.arange(len(tags)), grammar, example.items, words, firsts).trees() == [tree]
+
+
+def test_other_parsers_output(capsys):
+    (ferry,) = read_treebank(CASES / "s1-root.mrg")
+    assert ferry.label == "S" and read_treebank(CASES / "empty-parse.mrg") == [ferry, ferry]
+    assert "empty-parse.mrg, line 2" in capsys.readouterr().err
+    assert "(SBAR (WHADVP (WRB how)) (S (NP (DT the)" in str(read_treebank(CASES / "inner-bracket.mrg")[0])

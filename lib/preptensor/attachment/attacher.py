@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from preptensor.attachment.heads import make_instance, ranked
 from preptensor.counting.counts import Counts
 from preptensor.errors import PreptensorError
 from preptensor.learning.network import Network, Shape, train_network
-from preptensor.learning.parts import FILES, Parts, read_parts, write_parts
+from preptensor.learning.parts import FILES, StoredParts, write_parts
 from preptensor.learning.sources import Sources
 from preptensor.learning.surroundings import surroundings_of
 from preptensor.learning.tokens import Tokens
@@ -34,44 +34,63 @@ _UNTAGGED_SHARE = 0.05  # of instances lose their tags in training, since a user
 _FEWEST_INSTANCES = 10
 
 
+class Unlabelled(NamedTuple):
+    """What needs no labels."""
+
+    words: list[str]  # see Tokens
+    stems: np.ndarray
+    vectors: np.ndarray
+    tables: list[np.ndarray]  # of the corpus, if there were counts
+
+
+class Labelled(NamedTuple):
+    tags: list[str]
+    labels: list[np.ndarray]  # how often each key was the right head
+    scaling: np.ndarray  # each number's mean, and the inverse of its spread
+    trees: str
+
+
+class Ensemble:
+    def __init__(self, unlabelled: Unlabelled, labelled: Labelled, networks: list[Network]) -> None:
+        self.unlabelled, self.labelled, self.networks = unlabelled, labelled, networks
+        self.tokens, self._trees = Tokens(unlabelled.words), Trees(labelled.trees)
+
+    def scores(self, candidates: Candidates) -> np.ndarray:
+        features = _Features(candidates, self.tokens, self.unlabelled, self.labelled.tags)
+        features.add_labels(evidence.label_evidence(features.keys, self.labelled.labels))
+        rows = partial(features.for_networks, self.labelled.scaling)
+        networks = np.mean([network.logits(rows, len(candidates))[:, 0] for network in self.networks], axis=0)
+        return (networks + self._trees.logits(features.for_trees())) / 2
+
+
 class Attacher:
     """Ranks the candidate heads of a prepositional phrase."""
 
-    manifest: dict[str, Any]
-
-    def __init__(self, source: PathLike | Parts) -> None:
-        if not isinstance(source, dict):
-            folder = Finished(source, "attacher")
-            source, self.manifest = read_parts(folder), folder.manifest
-        self._parts = source
-        self.tokens = Tokens(source["words"])
-        self._trees = Trees(source["trees"])
-        self._networks = [Network(source[f"network{number}"]) for number in range(_NETWORKS)]
-
-    def scores(self, candidates: Candidates) -> np.ndarray:
-        features = _Features(candidates, self.tokens, self._parts)
-        features.add_labels(evidence.label_evidence(features.keys, self._parts["labels"]))
-        rows = partial(features.for_networks, self._parts["scaling"])
-        networks = np.mean([network.logits(rows, len(candidates))[:, 0] for network in self._networks], axis=0)
-        return (networks + self._trees.logits(features.for_trees())) / 2
+    def __init__(self, source: PathLike) -> None:
+        folder = Finished(source, "attacher")
+        stored, self.manifest = StoredParts(folder), folder.manifest
+        networks = [Network(stored.part(f"network{number}")) for number in range(_NETWORKS)]
+        self._ensemble = Ensemble(stored.record(Unlabelled), stored.record(Labelled), networks)
 
     def attach(self, heads: Sequence[str], preposition: str, child: str) -> list[tuple[str, float]]:
         """Each head with its probability, best first. Heads are in sentence order; "saw/V" and "saw/N" say which."""
         instance = make_instance(heads, preposition, child)
-        if preposition not in self.tokens:
+        if preposition not in self._ensemble.tokens:
             raise PreptensorError(f"{preposition!r} is not in the attacher's vocabulary")
-        return ranked(instance, self.scores(Candidates([instance])) / 2)  # a head's odds and its rivals' overlap
+        return ranked(
+            instance, self._ensemble.scores(Candidates([instance])) / 2
+        )  # a head's odds and its rivals' overlap
 
 
 class _Features:
-    def __init__(self, candidates: Candidates, tokens: Tokens, parts: Parts) -> None:
-        self._triples = triples = Triples(candidates, tokens, parts["vectors"], parts["tags"])
+    def __init__(self, candidates: Candidates, tokens: Tokens, unlabelled: Unlabelled, tags: list[str]) -> None:
+        self._triples = triples = Triples(candidates, tokens, unlabelled.vectors, tags)
         self._prepositions = tokens.boundary + 1
         nearest = candidates.starts[candidates.owner] + candidates.sizes - 1
         # A head competes with the nearest one, and the nearest with the one before it.
         self._rival = np.where(candidates.distance > 1, nearest, nearest - (candidates.sizes > 1))
-        self.keys = evidence.label_keys(triples, parts["stems"], self._rival)
-        self._corpus = evidence.corpus_evidence(triples, parts["tables"], parts["stems"], tokens.boundary)
+        self.keys = evidence.label_keys(triples, unlabelled.stems, self._rival)
+        self._corpus = evidence.corpus_evidence(triples, unlabelled.tables, unlabelled.stems, tokens.boundary)
 
     def add_labels(self, labelled: np.ndarray) -> None:
         triples, candidates = self._triples, self._triples.candidates
@@ -119,15 +138,14 @@ def _word_shapes(words: list[str]) -> np.ndarray:
     )
 
 
-def prepare(model: Model, counts: Counts | None) -> Parts:
-    """The parts that need no labels."""
+def prepare(model: Model, counts: Counts | None) -> Unlabelled:
     tokens = Tokens.of(counts or model)
     stems = tokens.stems()
     tables = evidence.corpus_tables(surroundings_of(counts, tokens), stems) if counts else []
-    return {"words": tokens.words, "stems": stems, "vectors": tokens.vectors(model, _VECTOR_SIZE), "tables": tables}
+    return Unlabelled(tokens.words, stems, tokens.vectors(model, _VECTOR_SIZE), tables)
 
 
-def fit(instances: list[Instance], prepared: Parts, seed: int) -> Parts:
+def fit(instances: list[Instance], unlabelled: Unlabelled, seed: int) -> Ensemble:
     if len(instances) < _FEWEST_INSTANCES:
         raise PreptensorError(f"training needs at least {_FEWEST_INSTANCES} instances, not {len(instances)}")
     untagged = np.random.default_rng(seed).random(len(instances)) < _UNTAGGED_SHARE
@@ -137,17 +155,16 @@ def fit(instances: list[Instance], prepared: Parts, seed: int) -> Parts:
             for x, hide in zip(instances, untagged, strict=True)
         ]
     )
-    parts: Parts = prepared | {"tags": sorted(set(candidates.next_tags))}
-    labels = candidates.labels
-    features = _Features(candidates, Tokens(parts["words"]), parts)
+    tags, labels = sorted(set(candidates.next_tags)), candidates.labels
+    features = _Features(candidates, Tokens(unlabelled.words), unlabelled, tags)
     features.add_labels(evidence.held_out_label_evidence(features.keys, labels, candidates.owner))
-    parts["labels"] = evidence.label_tables(features.keys, labels)
-    parts["scaling"] = np.array([features.numbers.mean(axis=0), 1 / (features.numbers.std(axis=0) + 0.1)])
-    parts["trees"] = train_trees(features.for_trees(), labels, _ROUNDS, seed, num_leaves=48, feature_fraction=0.2).text
-    for number in range(_NETWORKS):
-        rows = partial(features.for_networks, parts["scaling"])
-        parts[f"network{number}"] = train_network(rows, labels, 2, _SHAPE, (seed * _NETWORKS + number) % 2**31).layers
-    return parts
+    scaling = np.array([features.numbers.mean(axis=0), 1 / (features.numbers.std(axis=0) + 0.1)])
+    trees = train_trees(features.for_trees(), labels, _ROUNDS, seed, num_leaves=48, feature_fraction=0.2)
+    rows = partial(features.for_networks, scaling)
+    networks = [train_network(rows, labels, 2, _SHAPE, (seed * _NETWORKS + n) % 2**31) for n in range(_NETWORKS)]
+    return Ensemble(
+        unlabelled, Labelled(tags, evidence.label_tables(features.keys, labels), scaling, trees.text), networks
+    )
 
 
 def train_attacher(
@@ -164,7 +181,9 @@ def train_attacher(
 
     def fill(claim: Claim) -> dict[str, Any]:
         instances = read_instances(train)
-        parts = fit(instances, prepare(*sources), settings.seed)
+        fitted = fit(instances, prepare(*sources), settings.seed)
+        parts = fitted.unlabelled._asdict() | fitted.labelled._asdict()
+        parts |= {f"network{number}": network.layers for number, network in enumerate(fitted.networks)}
         return write_parts(claim, parts) | {"totals": {"instances": len(instances)}}
 
     produce(output, recipe, fill)

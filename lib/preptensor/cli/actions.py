@@ -1,5 +1,6 @@
 """What each command does. A stage is imported only when its command runs, so that --help is quick."""
 
+import itertools
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -52,15 +53,15 @@ def demo(output: str) -> None:
     show(run_demo(output))
 
 
-def _given_or_usual(path: str | None, name: str, in_demo: str | None) -> str:
+def _given_or_usual(path: str | None, name: str, in_demo: str) -> str:
     """The option's value, or the environment's, or the demo's."""
     variable = f"PREPTENSOR_{name.upper()}"
     if path := path or os.environ.get(variable):
         return path
-    if in_demo and os.path.isdir(usual := f"{DEMO_FOLDER}/{in_demo}"):
+    if os.path.isdir(usual := f"{DEMO_FOLDER}/{in_demo}"):
         say(f"Note: using the demo's toy {in_demo} in {usual}; give --{name} for real answers.")
         return usual
-    raise PreptensorError(f"give --{name} or set {variable}" + (", or run `preptensor demo` first" if in_demo else ""))
+    raise PreptensorError(f"give --{name} or set {variable}, or run `preptensor demo` first")
 
 
 def open_model(path: str | None) -> Any:
@@ -137,7 +138,7 @@ def correct(
 def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str | None, model: str | None) -> None:
     if not heads:
         if attacher:
-            raise PreptensorError("--attacher ranks the candidates of --heads; a sentence needs --parser")
+            raise PreptensorError("--attacher ranks the candidates of --heads; a sentence needs none")
         found = _open_parser(parser, model).attach(text)
         for head, preposition, child in found:
             show(f"{head} <- {preposition} {child}")
@@ -151,8 +152,13 @@ def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str
         print_ranking(preptensor.attach_by_model(open_model(model), heads, words[0], words[-1]))
 
 
+def _parser_path(parser: str | None) -> str | None:
+    """None stands for the built-in one."""
+    return parser or os.environ.get("PREPTENSOR_PARSER") or None
+
+
 def _open_parser(parser: str | None, model: str | None) -> Any:
-    return preptensor.Parser(_given_or_usual(parser, "parser", None), model)
+    return preptensor.Parser(_parser_path(parser), model)
 
 
 def parse(
@@ -161,25 +167,34 @@ def parse(
     """On Spark into a folder; or without --output, here and to standard output."""
     from preptensor.corpus.extraction import read_corpus
     from preptensor.corpus.splits import corpus_files
-    from preptensor.parsing.dependencies import to_conllu
+    from preptensor.parsing.trees.conllu import to_conllu
+    from preptensor.parsing.trees.dependencies import to_dependencies
     from preptensor.text.tokens import typed_text
 
     if output and not inputs:
         raise PreptensorError("--output needs --input")
     if output:
-        paths = {"parser": _given_or_usual(parser, "parser", None), "inputs": inputs, "output": output}
-        return job("parse_corpus")(**paths, model=model, **options)
-    settings, loaded = resolve(Reading, **options), _open_parser(parser, model)
+        return job("parse_corpus")(parser=_parser_path(parser), inputs=inputs, output=output, model=model, **options)
+    settings, loaded, numbers = resolve(Reading, **options), _open_parser(parser, model), itertools.count(1)
     texts = read_corpus(corpus_files(inputs), settings) if inputs else [typed_text(_read("-"), settings.tokenized)]
-    for text in texts:
-        for tree in loaded.iterate_unwrapped(text, settings.tokenized):
-            _write((to_conllu(tree) if format == "conllu" else f"{tree}\n").encode(), None)
+    for parses in (parses for text in texts for parses in loaded.batches(text, settings.tokenized)):
+        if format == "conllu":
+            blocks = [to_conllu(to_dependencies(tree), next(numbers), *spelt) for tree, *spelt in parses.sentences()]
+            write_output("".join(blocks).encode())
+        else:
+            show(*parses.trees())
+
+
+def evaluate_parser(parser: str | None, **options: Any) -> None:
+    job("evaluate_parser")(parser=_parser_path(parser), **options)
 
 
 def dependencies(treebank: list[str], output: str | None) -> None:
-    from preptensor.parsing.dependencies import to_conllu
+    from preptensor.parsing.trees.conllu import to_conllu
+    from preptensor.parsing.trees.dependencies import to_dependencies
 
-    _write("".join(map(to_conllu, preptensor.read_treebank(treebank))).encode(), output)
+    trees = enumerate(preptensor.read_treebank(treebank), 1)
+    _write("".join(to_conllu(to_dependencies(tree), number) for number, tree in trees).encode(), output)
 
 
 def download(output: str) -> None:

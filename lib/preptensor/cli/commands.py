@@ -37,7 +37,7 @@ _TOP = _optional("--top", "N", "how many answers (default: %(default)s)", type=i
 _REPORT = _output("REPORT")
 _EXTRA_COUNTS = _optional("--counts", "COUNTS", "the model's counts, which make the default system much better")
 _COMPARE = _optional("--compare", "MODEL", "other vectors for the same system, such as word2vec's", **_MANY)
-_PARSER = _optional("--parser", "PARSER", "the output of train-parser (default: $PREPTENSOR_PARSER)")
+_PARSER = _optional("--parser", "PARSER", "from train-parser (default: $PREPTENSOR_PARSER, or the built-in)")
 _TENSOR = _optional("--model", "MODEL", "the output of decompose, to help attach prepositional phrases")
 _TREEBANK = _required("--treebank", "PATH", "Penn-style trees: files, folders or globs", **_MANY)
 _INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files"
@@ -170,7 +170,11 @@ COMMANDS = [
         "train-parser",
         "train a parser and its tagger",
         job("train_parser"),
-        [_TREEBANK, _output("PARSER")],
+        [
+            _TREEBANK,
+            _optional("--text", "PATH", "raw text, millions of words, to learn from too", **_MANY),
+            _output("PARSER"),
+        ],
         settings.TrainParser,
     ),
     Command(
@@ -195,12 +199,12 @@ COMMANDS = [
     Command(
         "evaluate parser",
         "brackets, dependencies and attachment",
-        job("evaluate_parser"),
+        actions.evaluate_parser,
         [
-            _required("--parser", "PARSER", "the output of train-parser"),
+            _PARSER,
             _required("--test", "PATH", "Penn-style trees", **_MANY),
             _switch("--gold-tags", "use the trees' own tags"),
-            _switch("--ablation", "also train and measure without words and without distance"),
+            _switch("--ablation", "also measure without hints, without words and without distance"),
             *(_TENSOR, _REPORT),
         ],
     ),

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.decomposition.simd import Width, load, multiply, multiply_add, prefetch, splat, store, total
 from preptensor.decomposition.tensor import Fibers, row_edges
 from preptensor.jit import inlined, kernel
 from preptensor.machine import in_threads
+from preptensor.simd import Width, load, multiply, multiply_add, prefetch, splat, store, total
 
 PIECE_LENGTH = 64
 PIECE = np.dtype([("start", np.int64), ("row", np.int32), ("slice", np.int16), ("length", np.int16)])

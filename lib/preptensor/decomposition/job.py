@@ -12,7 +12,6 @@ from preptensor.counting.counts import VOCABULARY, Counts, as_counts
 from preptensor.decomposition import embedding, values
 from preptensor.decomposition.als import Als, Hook, orthogonalize
 from preptensor.decomposition.fitting import fit
-from preptensor.decomposition.simd import padded
 from preptensor.decomposition.tensor import load_tensor
 from preptensor.decomposition.weighted import Weighted
 from preptensor.errors import PreptensorError
@@ -21,6 +20,7 @@ from preptensor.model.store import MODEL_FILES, write_tensor, write_vectors
 from preptensor.model.verbs import Verbs, verb_table
 from preptensor.progress import say
 from preptensor.settings import Decompose, resolve
+from preptensor.simd import padded
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike
 

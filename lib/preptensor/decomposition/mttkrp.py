@@ -13,11 +13,12 @@ from functools import partial
 
 import numpy as np
 
-from preptensor.decomposition import dense, simd
-from preptensor.decomposition.simd import LANES, Width, load, multiply, multiply_add, prefetch, splat, store
+from preptensor import simd
+from preptensor.decomposition import dense
 from preptensor.decomposition.tensor import Fibers, SparseTensor, row_blocks
 from preptensor.jit import inlined, kernel
 from preptensor.machine import in_threads
+from preptensor.simd import LANES, Width, load, multiply, multiply_add, prefetch, splat, store
 
 _KEPT_BYTES_PER_ENTRY = 3
 _SHORTEST_KEPT = 32  # a shorter fiber is quicker to sum again than to store and fetch

@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from preptensor.decomposition import dense, simd
+from preptensor import simd
+from preptensor.decomposition import dense
 from preptensor.decomposition.descent import BIAS, Entries, cut_pieces, descend
 from preptensor.decomposition.fitting import History, State
 from preptensor.decomposition.tensor import Fibers

@@ -49,7 +49,7 @@ def _findings(training: list[Instance], test: list[Instance], found: dict[str, V
         if settings.system == "paper":
             score = paper.train(training, variant.sources.model, seed, variant.without)
         else:
-            score = attacher.Attacher(attacher.fit(training, prepare(*variant.sources), seed)).scores
+            score = attacher.fit(training, prepare(*variant.sources), seed).scores
         return candidates.choose(score(candidates))
 
     chosen = run_variants(found, settings, run) | {"nearest head": [candidates.choose(-candidates.distance)]}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.parsing.trees import PARTIAL, PUNCTUATION, TOP, Tree
+from preptensor.parsing.trees.tree import PARTIAL, PUNCTUATION, TOP, Tree
 
 _SAME = {"PRT": "ADVP"}
 

@@ -10,16 +10,20 @@ from preptensor.evaluation.report import Findings, Report, table, write_report
 from preptensor.evaluation.statistics import interval, paired_test, share
 from preptensor.machine import in_threads
 from preptensor.model.model import Model, as_model
-from preptensor.parsing.dependencies import prepositional_phrases, to_dependencies
-from preptensor.parsing.parser import Parser
-from preptensor.parsing.treebank import read_treebank, treebank_files
-from preptensor.parsing.trees import PARTIAL, PUNCTUATION, Tree
+from preptensor.parsing.builtin import open_parser
+from preptensor.parsing.engine import Engine
+from preptensor.parsing.stored import NetworkParts, ParserParts, read_parser
+from preptensor.parsing.tensor import check_tensor
+from preptensor.parsing.trees.dependencies import prepositional_phrases, to_dependencies
+from preptensor.parsing.trees.tree import PARTIAL, PUNCTUATION, Tree
+from preptensor.parsing.trees.treebank import read_treebank, treebank_files
 from preptensor.settings import TrainParser
 from preptensor.storage.folder import Finished
 from preptensor.storage.inputs import described
 from preptensor.storage.paths import PathLike, Paths
 
 _SHORT = 40
+_BATCH = 64
 _OURS, _NO_TENSOR = "this parser", "without the tensor"
 _COLUMNS = {"precision": "LP", "recall": "LR", "f1": "F1", "crossing_brackets": "CBs", "no_crossing": "0 CBs"}
 _COLUMNS |= {"tagging_accuracy": "tags", "dependency_accuracy": "heads", "attachment_accuracy": "PPs"}
@@ -32,47 +36,59 @@ class Scored(NamedTuple):
 
 
 def evaluate_parser(
-    parser: PathLike,
+    parser: PathLike | None,
     test: Paths,
     output: PathLike,
     model: Model | PathLike | None = None,
     gold_tags: bool = False,
     ablation: bool = False,
 ) -> Report:
-    """With a `model`, also measures without it. `ablation` trains again on the parser's treebank, twice."""
-    folder, tensor = Finished(parser, "parser"), None if model is None else as_model(model)
+    """Of the built-in parser if `parser` is None. With a `model`, also measures without it.
+
+    `ablation` measures without the network's hints, and trains again without words and without distance.
+    """
+    folder, tensor = open_parser(parser), None if model is None else as_model(model)
+    if tensor:
+        check_tensor(tensor)
+    if ablation and parser is None:
+        raise PreptensorError("--ablation trains again, so it needs a --parser whose treebank is at hand")
     inputs = {"parser": folder.identity(), "test": described(treebank_files(test)), "model": tensor and tensor.identity}
 
     def find(_: Any) -> Findings:
-        trees, ours = read_treebank(test), Parser(parser, tensor)
-        parsers = {_OURS: ours} | ({_NO_TENSOR: Parser(ours.parts)} if tensor else {})
-        parsers |= _ablations(ours) if ablation else {}
-        return _findings({name: score_parser(one, trees, gold_tags) for name, one in parsers.items()}, gold_tags)
+        trees, parts = read_treebank(test), read_parser(folder)
+        engines = {_OURS: Engine(parts, tensor)} | ({_NO_TENSOR: Engine(parts)} if tensor else {})
+        engines |= _ablations(folder, parts) if ablation else {}
+        return _findings({name: score_parser(one, trees, gold_tags) for name, one in engines.items()}, gold_tags)
 
     return write_report(output, {"task": "parser", "gold_tags": gold_tags, "ablation": ablation}, inputs, find)
 
 
-def _ablations(parser: Parser) -> dict[str, Parser]:
-    from preptensor.parsing.training import train_model
+def _ablations(folder: Finished, parts: ParserParts) -> dict[str, Engine]:
+    """Hints would bring words and distance back, so those are left out of a parser that has none."""
+    from preptensor.parsing.training import prepare, shared_parts, train_model
 
-    paths = [file["path"] for file in parser.manifest["inputs"]]
-    if described(treebank_files(paths)) != parser.manifest["inputs"]:
+    inputs = folder.manifest["inputs"]
+    files = inputs if isinstance(inputs, list) else inputs["treebank"]  # a list in format 1
+    if described(treebank_files(paths := [file["path"] for file in files])) != files:
         raise PreptensorError("the parser's treebank has changed since it was trained, so --ablation cannot compare")
-    trees, tagger = read_treebank(paths), {"tagger": parser.parts["tagger"]}
-    return {
-        f"without {name}": Parser(
-            train_model(trees, TrainParser(**parser.manifest["settings"] | {name: False})) | tagger
-        )
-        for name in ("words", "distance")
-    }
+    trees, tagger, engines = read_treebank(paths), parts.tagger, {}
+    if isinstance(tagger, NetworkParts) and tagger.gives_hints:
+        tagger = tagger._replace(gives_hints=False)
+        engines["without hints"] = Engine(parts._replace(tagger=tagger))
+
+    def without(name: str) -> Engine:
+        settings = TrainParser(**folder.manifest["settings"] | {name: False})
+        treebank = prepare(trees, settings)
+        return Engine(ParserParts(shared_parts(treebank, settings), train_model(treebank, settings), tagger))
+
+    return engines | dict(
+        zip(("without words", "without distance"), in_threads(without, ("words", "distance")), strict=True)
+    )
 
 
-def score_parser(parser: Parser, trees: list[Tree], gold_tags: bool) -> Scored:
-    def parse(gold: Tree) -> Tree:
-        tokens = gold.leaves()
-        return parser.parse_tagged(tokens if gold_tags else parser.tag([token.word or "" for token in tokens]))
-
-    parses = in_threads(parse, trees)
+def score_parser(engine: Engine, trees: list[Tree], gold_tags: bool) -> Scored:
+    batches = [trees[start : start + _BATCH] for start in range(0, len(trees), _BATCH)]
+    parses = [tree for batch in in_threads(lambda some: engine.reparse(some, gold_tags), batches) for tree in batch]
     heads, phrases, errors = [], [], []
     for number, pair in enumerate(zip(trees, parses, strict=True), 1):
         gold, found = map(to_dependencies, pair)

@@ -71,7 +71,7 @@ def _findings(train: PathLike, paths: list[str], found: dict[str, Variant], sett
         if settings.system == "paper":
             system = paper.PaperSystem(training, variant.sources.model, seed, variant.without)
             return [system.decide(t.text, np.not_equal(t.text.written, t.gold)) for t in tests]
-        best = ranker.Ranker(ranker.fit(training, variant.sources, seed))
+        best = ranker.fit(training, variant.sources, seed)
         return [best.decide(t.text, Correct().confidence) for t in tests]  # exactly what `correct` suggests
 
     results = run_variants(found, settings, run)

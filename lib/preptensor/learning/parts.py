@@ -1,35 +1,58 @@
-"""Storing a trained system as arrays and text, with no pickle."""
+"""Storing a trained system's typed records as arrays and text, with no pickle."""
 
-from typing import Any
+import io
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
+import msgspec
 import numpy as np
 
+from preptensor.storage import files
 from preptensor.storage.folder import Finished, Folder
 
-FILES = ("part-*.npy", "part-*.json")
-Parts = dict[str, Any]  # each value is an array, a list of arrays, or plain data
+FILES = ("part-*.npy", "part-*.npz", "part-*.json")
+Record = TypeVar("Record", bound=tuple)
 
 
-def write_parts(folder: Folder, parts: Parts) -> dict[str, Any]:
-    """Returns what the manifest must hold for `read_parts`."""
-    layout: dict[str, Any] = {}
-    for name, value in parts.items():
-        if isinstance(value, np.ndarray):
-            folder.write_array(file := f"part-{name}.npy", value)
-            layout[name] = file
-        elif isinstance(value, list) and value and isinstance(value[0], np.ndarray):
-            layout[name] = list(write_parts(folder, {f"{name}-{n}": a for n, a in enumerate(value)})["parts"].values())
+def write_parts(folder: Folder, parts: Mapping[str, Any], levels: Mapping[str, int] | None = None) -> dict[str, Any]:
+    """Each part is an array, a list of arrays, or plain data. Returns what the manifest must hold to find them.
+
+    A part that is named in `levels` is rounded to so many steps on each side of zero, and compressed.
+    """
+
+    def write(name: str, value: Any) -> str | list:
+        if isinstance(value, list) and value and isinstance(value[0], np.ndarray):
+            return [write(f"{name}-{number}", array) for number, array in enumerate(value)]
+        if not isinstance(value, np.ndarray):
+            folder.write_text(file := f"part-{name}.json", msgspec.json.encode(value).decode())
+        elif levels and name in levels:
+            step = np.float32(np.abs(value).max(initial=1e-30) / levels[name])
+            with files.writing(folder / (file := f"part-{name}.npz")) as stream:
+                np.savez_compressed(stream, steps=np.rint(value / step).astype(np.int8), step=step)
         else:
-            folder.write_json(file := f"part-{name}.json", value)
-            layout[name] = file
-    return {"parts": layout}
+            folder.write_array(file := f"part-{name}.npy", value)
+        return file
+
+    return {"parts": {name: write(name, value) for name, value in parts.items()}}
 
 
-def read_parts(folder: Finished) -> Parts:
-    def read(file: str | list[str]) -> Any:
+class StoredParts:
+    def __init__(self, folder: Finished) -> None:
+        self._folder, self._layout = folder, folder.manifest["parts"]
+        folder.mention_revision()
+
+    def part(self, name: str) -> Any:
+        return self._read(self._layout[name])
+
+    def record(self, kind: type[Record], **given: Any) -> Record:
+        """A named tuple of the parts with its fields' names. A field with a default need not be stored."""
+        names = [name for name in kind._fields if name in self._layout]  # type: ignore[attr-defined]
+        return kind(**{name: self.part(name) for name in names}, **given)
+
+    def _read(self, file: str | list[str]) -> Any:
         if isinstance(file, list):
-            return list(map(read, file))
-        return folder.read_array(file) if file.endswith(".npy") else folder.read_json(file)
-
-    folder.mention_revision()
-    return {name: read(file) for name, file in folder.manifest["parts"].items()}
+            return list(map(self._read, file))
+        if file.endswith(".npz"):
+            rounded = np.load(io.BytesIO(self._folder.read_bytes(file)))
+            return rounded["steps"] * rounded["step"]
+        return self._folder.read_array(file) if file.endswith(".npy") else self._folder.read_json(file)

@@ -1,16 +1,16 @@
 """Parsing a whole corpus on Spark, with the code that parses one sentence."""
 
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from preptensor.model.model import Model
-from preptensor.parsing.attachment import check_tensor
-from preptensor.parsing.dependencies import to_conllu
 from preptensor.parsing.parser import Parser, attachments
-from preptensor.parsing.trees import PARTIAL
+from preptensor.parsing.trees.conllu import to_conllu
+from preptensor.parsing.trees.dependencies import to_dependencies
+from preptensor.parsing.trees.tree import PARTIAL
 from preptensor.settings import Reading, resolve
 from preptensor.spark.corpus_job import run_corpus_job
 from preptensor.storage.folder import Finished
@@ -20,30 +20,53 @@ _TREES = pa.schema({"sentence": pa.int64(), "tree": pa.string(), "conllu": pa.st
 _TRIPLES = pa.schema({"sentence": pa.int64(), "head": pa.string(), "preposition": pa.string(), "child": pa.string()})
 
 
-def parse_corpus(
-    parser: PathLike, inputs: Paths, output: PathLike, model: PathLike | None = None, config: Any = None, **options: Any
-) -> Finished:
-    """Write `output`/trees and `output`/triples. The workers must see `parser` and `model` too."""
-    settings, uses = resolve(Reading, config, **options), {"parser": Finished(parser, "parser").identity()}
-    if model:
-        check_tensor(tensor := Model(model))
-        uses["model"] = tensor.identity
-    folders = tuple((used["path"], used["fingerprint"]) for used in uses.values())
-    return run_corpus_job("parses", inputs, output, settings, uses, partial(_parse, folders, settings.tokenized))
+class ParserSource(NamedTuple):
+    """What a task needs to open the driver's parser. The fingerprints keep a reused worker from an earlier one."""
+
+    parser: str | None
+    model: str | None
+    fingerprints: tuple[str, ...]
+
+    @classmethod
+    def of(cls, parser: PathLike | None, model: PathLike | None = None) -> tuple["ParserSource", dict[str, Any]]:
+        """Also how an output records them. The parser is tried here, so that local tasks find it compiled."""
+        tensor = Model(model) if model else None
+        (loaded := Parser(parser, tensor)).parse("A test of it.")
+        path = None if parser is None else loaded.__fspath__()
+        uses = {"parser": {"path": path or "built-in", "fingerprint": loaded.manifest["fingerprint"]}}
+        uses |= {"model": tensor.identity} if tensor else {}
+        return cls(path, tensor.path if tensor else None, tuple(used["fingerprint"] for used in uses.values())), uses
 
 
 @lru_cache(1)
-def _parser(folders: tuple[tuple[str, str], ...]) -> Parser:
-    return Parser(*(path for path, _ in folders))
+def open_in_task(source: ParserSource) -> Parser:
+    return Parser(source.parser, source.model)
 
 
-def _parse(folders: tuple, tokenized: bool, text: bytes) -> tuple[dict, dict]:
-    parser, trees, triples = _parser(folders), [], []
+def parse_corpus(
+    parser: PathLike | None,
+    inputs: Paths,
+    output: PathLike,
+    model: PathLike | None = None,
+    config: Any = None,
+    **options: Any,
+) -> Finished:
+    """Write `output`/trees and `output`/triples. The workers must see `model` too, and `parser` unless it is None."""
+    settings, (source, uses) = resolve(Reading, config, **options), ParserSource.of(parser, model)
+    return run_corpus_job("parses", inputs, output, settings, uses, partial(_parse, source, settings.tokenized))
+
+
+def _parse(source: ParserSource, tokenized: bool, text: bytes, chunk_name: str) -> tuple[dict, dict]:
+    trees: list[dict[str, Any]] = []
+    triples: list[dict[str, Any]] = []
     with threadpool_limits(1):  # Spark runs a task on each core already
-        for number, words in enumerate(parser.sentences(text, tokenized)):
-            tree = parser.parse_tagged(parser.tag(words))
-            partly = tree.label == PARTIAL
-            trees.append({"sentence": number, "tree": str(tree), "conllu": to_conllu(tree), "partial": partly})
-            triples += [{"sentence": number} | found._asdict() for found in attachments([tree])]
+        for parses in open_in_task(source).batches(text, tokenized, threads=1):
+            for number, (tree, written, has_space) in enumerate(parses.sentences(), len(trees)):
+                tokens = to_dependencies(tree)
+                conllu = to_conllu(tokens, f"{chunk_name}-{number}", written, has_space)
+                trees.append(
+                    {"sentence": number, "tree": str(tree), "conllu": conllu, "partial": tree.label == PARTIAL}
+                )
+                triples += [{"sentence": number} | found._asdict() for found in attachments(tokens)]
     tables = {"trees": pa.Table.from_pylist(trees, _TREES), "triples": pa.Table.from_pylist(triples, _TRIPLES)}
     return tables, {"sentences": len(trees), "partial": sum(row["partial"] for row in trees), "triples": len(triples)}

@@ -1,31 +1,30 @@
 """Parsing text, and training and saving a parser."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from preptensor.learning.parts import FILES, Parts, read_parts, write_parts
-from preptensor.machine import in_threads
+from preptensor.jit import announce_compiling
+from preptensor.learning.parts import FILES
+from preptensor.machine import cores, in_threads
 from preptensor.model.model import Model, as_model
-from preptensor.parsing.attachment import check_tensor, tensor_scores
-from preptensor.parsing.dependencies import prepositional_phrases, to_dependencies
-from preptensor.parsing.model import NO_TENSOR, ParsingModel
-from preptensor.parsing.tagger import Tagger, train_tagger
-from preptensor.parsing.treebank import read_treebank, treebank_files
-from preptensor.parsing.trees import PARTIAL, PUNCTUATION, Tree, restore_punctuation, unescape
-from preptensor.settings import TrainParser, resolve
-from preptensor.storage.folder import Finished
+from preptensor.parsing.builtin import open_parser
+from preptensor.parsing.engine import Engine
+from preptensor.parsing.parses import Parses
+from preptensor.parsing.stored import read_parser, write_parser
+from preptensor.parsing.tensor import check_tensor
+from preptensor.parsing.tokens import Tokens, tokenize
+from preptensor.parsing.trees.dependencies import Dependency, prepositional_phrases, to_dependencies
+from preptensor.parsing.trees.tree import Tree
+from preptensor.parsing.trees.treebank import read_treebank, treebank_files
+from preptensor.settings import Reading, TrainParser, resolve
 from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike, Paths
-from preptensor.text.tokens import scan, sentence_ranges, typed_text
-from preptensor.text.words import plain
+from preptensor.text.tokens import typed_text
 
-MAX_WORDS = 120  # a longer sentence is parsed in pieces
-_PIECE = 60
-_BATCH = 256
-_TREEBANK_SPELLING = {"“": "``", "”": "''", "‘": "`", "—": "--", "–": "--", "…": "..."}
+BATCH_TOKENS = 3000
+_BATCHES_PER_THREAD = 4
 
 
 class Attachment(NamedTuple):
@@ -35,39 +34,17 @@ class Attachment(NamedTuple):
 
 
 class Parser:
-    """With a `model`, the tensor helps to attach prepositional phrases."""
+    """The built-in parser, or the one in the folder `source`. With a `model`, the tensor helps to attach phrases."""
 
-    manifest: dict[str, Any]
-
-    def __init__(self, source: PathLike | Parts, model: Model | PathLike | None = None) -> None:
-        if not isinstance(source, dict):
-            folder = Finished(source, "parser")
-            source, self.manifest, self._path = read_parts(folder), folder.manifest, folder.path
-        self.parts, self._model, self._tagger = source, ParsingModel(source), Tagger(source["tagger"])
-        self._tensor = None if model is None else as_model(model)
-        if self._tensor:
-            check_tensor(self._tensor)
+    def __init__(self, source: PathLike | None = None, model: Model | PathLike | None = None) -> None:
+        announce_compiling("Compiling the parser for this machine. This happens once, and takes up to half a minute.")
+        folder, tensor = open_parser(source), None if model is None else as_model(model)
+        if tensor:
+            check_tensor(tensor)
+        self.manifest, self._path, self.engine = folder.manifest, folder.path, Engine(read_parser(folder), tensor)
 
     def __fspath__(self) -> str:
         return self._path
-
-    def sentences(self, text: bytes, tokenized: bool = False) -> Iterator[list[str]]:
-        """Tokens with their case and punctuation, split at hyphens if the treebank's are."""
-        data, spans = scan(text.removeprefix("\ufeff".encode()), tokenized, punctuation=True)
-        splits_hyphens = "HYPH" in self._model.grammar.numbers and not tokenized
-        for first, last in sentence_ranges(spans):
-            words = [plain(data[start:end].decode()) or "?" for start, end in spans[first:last].tolist()]
-            words = (
-                [part for word in words for part in re.split(r"(?<=\w)(-)(?=\w)", word)] if splits_hyphens else words
-            )
-            yield list(map(unescape, words)) if tokenized else words
-
-    def tag(self, words: list[str]) -> list[Tree]:
-        spelt, is_open = [], False
-        for word in words:
-            is_open ^= word == '"'
-            spelt.append(("``" if is_open else "''") if word == '"' else _TREEBANK_SPELLING.get(word, word))
-        return [Tree(tag, word=word) for word, tag in zip(words, self._tagger.tag(spelt), strict=True)]
 
     def parse(self, text: str, tokenized: bool = False) -> list[Tree]:
         """A tree for each sentence. One that is too long or has no parse has the root PARTIAL."""
@@ -75,51 +52,52 @@ class Parser:
 
     def iterate(self, text: str, tokenized: bool = False) -> Iterator[Tree]:
         """As `parse`, without holding all the trees."""
-        return self.iterate_unwrapped(typed_text(text.encode(), tokenized), tokenized)
+        for parses in self.batches(typed_text(text.encode(), tokenized), tokenized):
+            yield from parses.trees()
 
-    def iterate_unwrapped(self, text: bytes, tokenized: bool) -> Iterator[Tree]:
-        sentences = self.sentences(text, tokenized)
-        while batch := list(islice(sentences, _BATCH)):
-            yield from in_threads(lambda words: self.parse_tagged(self.tag(words)), batch)
+    def batches(self, text: bytes, tokenized: bool = False, threads: int | None = None) -> Iterator[Parses]:
+        """The parses of unwrapped text as arrays, on all cores unless `threads` is 1."""
+        texts = tokenize(text, tokenized, self.engine.splits_hyphens)
+        batches = chain.from_iterable(tokens.batches(BATCH_TOKENS) for tokens in texts)
+        if (threads := threads or cores()) == 1:
+            yield from map(self.engine.parse, batches)
+        while some := list(islice(batches, threads * _BATCHES_PER_THREAD)):
+            yield from in_threads(self.engine.parse, some)
 
     def parse_tagged(self, tokens: list[Tree]) -> Tree:
-        places = [number for number, token in enumerate(tokens) if token.label not in PUNCTUATION]
-        cuts = places[_PIECE::_PIECE] if len(places) > MAX_WORDS else []
-        pieces = [self._parse(tokens[start:end]) for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-        trees = [tree for piece in pieces for tree in piece]
-        return restore_punctuation(trees[0] if len(trees) == 1 else Tree(PARTIAL, trees), tokens)
-
-    def _parse(self, tokens: list[Tree]) -> list[Tree]:
-        model, words = self._model, [token for token in tokens if token.label not in PUNCTUATION]
-        if not words:
-            return []
-        encoded, tensor = model.grammar.encode(tokens, model.words), NO_TENSOR
-        if self._tensor:
-            tensor = tensor_scores(self._tensor, [token.word or "" for token in words], encoded, model.learned)
-        return model.grammar.trees(model.derive(encoded, tensor), words)
+        return self.engine.reparse([Tree("", tokens)], gold_tags=True)[0]
 
     def attach(self, text: str) -> list[Attachment]:
         """The head, preposition and child of each prepositional phrase in `text`."""
-        return list(attachments(self.parse(text)))
+        return [found for tree in self.iterate(text) for found in attachments(to_dependencies(tree))]
 
 
-def attachments(trees: Iterable[Tree]) -> Iterator[Attachment]:
-    for tokens in map(to_dependencies, trees):
-        for places in prepositional_phrases(tokens):
-            yield Attachment(*(tokens[place].word for place in places))
+def attachments(tokens: list[Dependency]) -> Iterable[Attachment]:
+    return (Attachment(*(tokens[place].word for place in places)) for places in prepositional_phrases(tokens))
 
 
-def train_parser(treebank: Paths, output: PathLike, config: Any = None, **options: Any) -> Parser:
-    """Train a parser and its tagger, and save them in the folder `output`. See settings.TrainParser for `options`."""
+def train_parser(
+    treebank: Paths, output: PathLike, config: Any = None, text: Paths | None = None, **options: Any
+) -> Parser:
+    """Train a parser and save it in the folder `output`. `options` are the fields of settings.TrainParser.
+
+    Millions of words of raw `text`, in any of the input formats, make it better.
+    """
+    from preptensor.corpus.extraction import read_corpus
+    from preptensor.corpus.splits import corpus_files
+    from preptensor.parsing.training import train_parts
+
     settings, files = resolve(TrainParser, config, **options), treebank_files(treebank)
+    corpus = corpus_files(text, output) if text else []
+
+    def read_text(split_hyphens: bool) -> Iterator[Tokens]:
+        for part in read_corpus(corpus, Reading()):
+            yield from tokenize(part, False, split_hyphens)
 
     def fill(claim: Claim) -> dict[str, Any]:
-        from preptensor.parsing.training import train_model
-
         trees = read_treebank([file.path for file in files])
-        sentences = [tree.leaves() for tree in trees]
-        parts = train_model(trees, settings) | {"tagger": train_tagger(sentences)}
-        return write_parts(claim, parts) | {"totals": {"trees": len(trees), "tokens": sum(map(len, sentences))}}
+        totals = {"trees": len(trees), "tokens": sum(len(tree.leaves()) for tree in trees)}
+        return write_parser(claim, train_parts(trees, settings, read_text if corpus else None)) | {"totals": totals}
 
-    produce(output, Recipe("parser", FILES, settings, described(files)), fill)
+    produce(output, Recipe("parser", FILES, settings, {"treebank": described(files), "text": described(corpus)}), fill)
     return Parser(output)

@@ -1,106 +1,161 @@
-"""Estimating either model from trees."""
+"""Training a parser's parts from trees, and from unlabelled text if there is any."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from preptensor import progress
 from preptensor.errors import PreptensorError
-from preptensor.jit import kernel
-from preptensor.learning.parts import Parts
-from preptensor.machine import cores
-from preptensor.parsing import items as columns
-from preptensor.parsing.chart import search_chart
-from preptensor.parsing.collins import observed_keys
-from preptensor.parsing.features import WEIGHT_BITS
-from preptensor.parsing.grammar import Grammar, named_steps
-from preptensor.parsing.items import EXTEND, ITEM, PROJECT, UNARY
-from preptensor.parsing.model import ParsingModel
-from preptensor.parsing.scores import Scorer, derivation_score, fill_items
-from preptensor.parsing.trees import Tree
+from preptensor.machine import in_threads
+from preptensor.parsing.chart import sentence
+from preptensor.parsing.chart.derivations import Example, answers_of, make_example
+from preptensor.parsing.chart.grammar import Grammar, named_steps
+from preptensor.parsing.collins import training as collins
+from preptensor.parsing.engine import MAX_WORDS, Engine, word_numbers
+from preptensor.parsing.network import neighbours
+from preptensor.parsing.network.training import Lesson, start_weights, teach
+from preptensor.parsing.network.words import Lexicon, common_traits
+from preptensor.parsing.parses import Parses
+from preptensor.parsing.perceptron import training as perceptron
+from preptensor.parsing.stored import CollinsParts, NetworkParts, ParserParts, PerceptronParts, Shared
+from preptensor.parsing.tokens import Tokens
+from preptensor.parsing.trees.tree import PUNCTUATION, Tree
+from preptensor.progress import say
 from preptensor.settings import TrainParser
 
-# Chosen on development data cut from the training sets.
-_STEP = 0.006
-_BATCH = 12  # sentences that are parsed at once with the same weights, whatever the number of cores
-_LONGEST = 40  # longer sentences cost far more to parse than they teach
-_WORDS = 550_000  # passes are as many as make this number of words, within these bounds:
-_PASSES = (2, 10)
-_COLLINS_LONGEST = 250
+Text = Callable[[bool], Iterator[Tokens]]  # reads the unlabelled text, split at hyphens or not
+
+_TREES_PER_SIGHTING = 6000  # the perceptron needs a rule once more for each of these; rare rules only slow the search
+_TRAITS, _LEAST_TRAIT = 12_000, 2
+_NETWORK_TOKENS, _NETWORK_PASSES = 1_500_000, (4, 24)  # passes are as many as make so many tokens, within bounds
+_FEWEST_TOKENS = 60_000  # a tiny treebank needs steps too
+_SAMPLED_TOKENS = 1700  # from each quarter megabyte of text
+_SELF_DROPOUT = 0.08  # there is plenty of such text, so less is needed
+_GOLD_SHARE = 0.5  # of those passes are mixed with the parser's own trees
+_TAGGER_SHARE = 0.4  # of those passes are enough for tags alone
 
 
-class Example(NamedTuple):
-    tokens: np.ndarray
-    steps: np.ndarray
-    items: np.ndarray
+class Treebank(NamedTuple):
+    """Trees as one model sees them."""
+
+    grammar: Grammar
+    tokens: Tokens
+    tags: list[str]  # of each token
+    examples: list[Example | None]  # None for a tree with no words, or with a rule that is too rare
 
 
-def train_model(trees: list[Tree], settings: TrainParser) -> Parts:
-    learned = settings.method == "learned"
-    derivations = [named_steps(tree, flat=not learned) for tree in trees]
-    grammar = Grammar.of(trees, derivations)
-    examples = []
-    for tree, derivation in zip(trees, derivations, strict=True):
-        tokens, steps = grammar.encode(tree.leaves(), settings.words), grammar.numbered(derivation)
-        if steps is not None and len(tokens) - columns.PADDING <= (_LONGEST if learned else _COLLINS_LONGEST):
-            examples.append(Example(tokens, steps, np.zeros(len(steps), ITEM)))
-            fill_items(steps, examples[-1].items, grammar.rules, tokens)
-    if not examples:
-        raise PreptensorError(f"the treebank has no tree of 1 to {_LONGEST} words to learn from")
-    parts: Parts = {"grammar": [grammar.labels, grammar.binary, grammar.unary]}
-    parts |= {"words": settings.words, "distance": settings.distance}
-    if learned:
-        return parts | {
-            "weights": _learn(ParsingModel(parts | {"weights": np.zeros(1 << WEIGHT_BITS)}), examples, settings)
-        }
-    keys = np.concatenate([observed_keys(example.items, example.tokens, settings.distance) for example in examples])
-    keys, counts = np.unique(keys, return_counts=True)
-    return parts | {"keys": keys, "counts": counts.astype(np.float32)}
+def prepare(trees: list[Tree], settings: TrainParser, grammar: Grammar | None = None) -> Treebank:
+    is_collins = settings.method == "collins"
+    derivations = [named_steps(tree, flat=is_collins) for tree in trees]
+    grammar = grammar or Grammar.of(trees, derivations, 1 if is_collins else 1 + len(trees) // _TREES_PER_SIGHTING)
+    leaves = [tree.leaves() for tree in trees]
+    tokens = Tokens.of_sentences([[leaf.word or "" for leaf in own] for own in leaves])
+    tags = [leaf.label for own in leaves for leaf in own]
+    rows, starts = sentence.encode(word_numbers(tokens, settings.words), grammar.facts(tags), tokens.starts)
+    each = zip(derivations, np.split(rows, starts[1:-1]), strict=True)
+    return Treebank(grammar, tokens, tags, [make_example(grammar, steps, own) for steps, own in each])
 
 
-def _mark_gold(example: Example) -> np.ndarray:
-    """Note each word's head in the tokens, and return the labels of each span."""
-    items = example.items
-    joins = items[items["kind"] >= PROJECT]
-    example.tokens[items["head"][joins["second"]], columns.GOLD_HEAD] = joins["head"]
-    finished = np.delete(items, joins["first"][joins["kind"] == EXTEND])
-    finished = finished[finished["kind"] >= UNARY]
-    labels = np.zeros((len(example.tokens),) * 2, np.int64)
-    np.bitwise_or.at(labels, (finished["start"], finished["end"]), 1 << finished["label"].astype(np.int64) % 63)
-    return labels
+def train_parts(trees: list[Tree], settings: TrainParser, text: Text | None = None) -> ParserParts:
+    treebank, sample = prepare(trees, settings), list[Tokens]()
+    _usable(treebank, settings)  # so that a useless treebank is refused at once
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(1) as beside:
+        model = beside.submit(train_model, treebank, settings)
+        network = _untrained_network(treebank, settings, text, sample)
+        lexicon = Lexicon(network.traits, network.vector_words)
+        lessons = _lessons(treebank, lexicon, network)
+        passes = np.clip(_NETWORK_TOKENS / len(treebank.tags), *_NETWORK_PASSES)
+        passes *= 1 if network.gives_hints else _TAGGER_SHARE
+        passes = max(passes, _FEWEST_TOKENS / len(treebank.tags))
+        teach(network.layers, network.vectors, _shuffled(lessons, passes, settings.seed), settings.seed)
+        parts = ParserParts(shared_parts(treebank, settings), model.result(), network)
+        if sample and network.gives_hints:
+            # The perceptron and the network together are better than either, so the network can learn from the pair.
+            say("Parsing some of the text, to learn from.")
+            own = [lesson for parses in in_threads(Engine(parts).parse, sample) for lesson in _own(parses, lexicon)]
+            mixed = _shuffled(own + _shuffled(lessons, passes * _GOLD_SHARE, 0), 1, settings.seed)
+            teach(network.layers, network.vectors, mixed, settings.seed, _SELF_DROPOUT)
+    return parts
 
 
-@kernel
-def _update(scorer: Scorer, sums: np.ndarray, share: float, gold: np.ndarray, rival: np.ndarray, score: float) -> None:
-    """If the `rival` derivation has the higher `score`, move the weights toward `gold`, and `sums` by that `share`."""
-    room = np.empty(max(len(gold), len(rival)), ITEM)
-    if np.isinf(score) or score > derivation_score(scorer, gold, room) + 0.5:
-        for weights, size in ((scorer.weights, _STEP), (sums, _STEP * share)):
-            for steps, change in ((gold, size), (rival, -size)):
-                derivation_score(Scorer(*(scorer[:3] + (weights,) + scorer[4:-1] + (change,))), steps, room)  # noqa: RUF005
+def _shuffled(lessons: list[Lesson], passes: float, seed: int) -> list[Lesson]:
+    random = np.random.default_rng(seed)
+    return [lessons[number] for _ in range(round(passes)) for number in random.permutation(len(lessons))]
 
 
-def _learn(model: ParsingModel, examples: list[Example], settings: TrainParser) -> np.ndarray:
-    """The averaged perceptron (Collins 2002), where the right tree must win by a margin for each mistake."""
-    sizes = np.array([len(example.tokens) - columns.PADDING for example in examples])
-    passes = settings.passes or int(np.clip(round(_WORDS / sizes.sum()), *_PASSES))
-    random, sums = np.random.default_rng(settings.seed), np.zeros_like(model.weights)
-    searches = [model.search._replace(bonus=0.0, cost=1.0, gold=_mark_gold(example)) for example in examples]
+def shared_parts(treebank: Treebank, settings: TrainParser) -> Shared:
+    grammar = treebank.grammar
+    return Shared([grammar.labels, grammar.binary, grammar.unary], settings.words, settings.distance)
 
-    def rival(number: int) -> tuple:
-        scorer = model.scorer(examples[number].tokens)
-        return scorer, examples[number].steps, *search_chart(scorer, searches[number])
 
-    batches = []
-    for _ in range(passes):
-        # Sentences of like length share a batch, so that no core waits long for another.
-        order = np.argsort(sizes + random.uniform(0, 12, len(sizes)))[::-1]
-        groups = np.array_split(order, -(-len(order) // _BATCH))
-        batches += [groups[number] for number in random.permutation(len(groups))]
-    with progress.bar("Training", len(batches), "batches") as bar, ThreadPoolExecutor(cores()) as pool:
-        for done, batch in enumerate(batches):
-            for scorer, *derivations in list(pool.map(rival, batch)):
-                _update(scorer, sums, done / len(batches), *derivations)
-            bar.update()
-    return model.weights - sums
+def _usable(treebank: Treebank, settings: TrainParser) -> list[Example]:
+    longest = collins.LONGEST if settings.method == "collins" else perceptron.LONGEST
+    if not (examples := [example for example in treebank.examples if example and example.length <= longest]):
+        raise PreptensorError(f"the treebank has no tree of 1 to {longest} words to learn from")
+    return examples
+
+
+def train_model(treebank: Treebank, settings: TrainParser) -> PerceptronParts | CollinsParts:
+    examples = _usable(treebank, settings)
+    if left_out := len(treebank.examples) - len(examples):
+        rare = treebank.examples.count(None)
+        say(
+            f"The {settings.method} model leaves out {left_out:,} of {len(treebank.examples):,} trees: {rare:,} have "
+            f"no words or a very rare rule, and {left_out - rare:,} are too long."
+        )
+    if settings.method == "collins":
+        return CollinsParts(*collins.count_events(examples, settings.distance))
+    return PerceptronParts(perceptron.train_weights(treebank.grammar, examples, settings), settings.distance, True)
+
+
+def _untrained_network(
+    treebank: Treebank, settings: TrainParser, text: Text | None, sample: list[Tokens]
+) -> NetworkParts:
+    """With the text's word vectors. `sample` gets a few sentences from every part of the text."""
+
+    def sampled(texts: Iterator[Tokens]) -> Iterator[Tokens]:
+        for tokens in texts:
+            sample.append(next(tokens.batches(_SAMPLED_TOKENS)))
+            yield tokens
+
+    keys, vectors = [""], np.zeros((1, 0), np.float32)
+    if text:
+        say("Learning word vectors from the text.")
+        keys, vectors = neighbours.neighbour_vectors(sampled(text("HYPH" in treebank.grammar.numbers)))
+    tags = sorted(set(treebank.tags))
+    traits = common_traits(treebank.tokens.each(treebank.tokens.words), _LEAST_TRAIT, _TRAITS)
+    # Hints would bring words and distance back into a model that is to do without them.
+    gives_hints = settings.method == "learned" and settings.words and settings.distance
+    weights = start_weights(len(traits), vectors.shape[1], len(tags), settings.seed)
+    return NetworkParts(tags, traits, keys, vectors, gives_hints, weights)
+
+
+def _own(parses: Parses, lexicon: Lexicon) -> Iterator[Lesson]:
+    """A lesson for each sentence that has a whole parse."""
+    rows, is_word = lexicon.rows(parses.tokens), np.zeros(len(parses.tags), bool)
+    is_word[parses.places] = True
+    for start, end in pairwise(parses.tokens.starts):
+        first_word, last_word = np.searchsorted(parses.places, [start, end])
+        first, last = np.searchsorted(parses.first_words, [first_word, last_word])
+        items, length = parses.items[first:last].copy(), last_word - first_word
+        if length and items[-1]["end"] - items[-1]["start"] == length:
+            items["first"] -= first
+            items["second"] -= first
+            answers = answers_of(items, length, parses.grammar)
+            yield Lesson(rows[start:end], parses.tags[start:end], is_word[start:end], answers)
+
+
+def _lessons(treebank: Treebank, lexicon: Lexicon, network: NetworkParts) -> list[Lesson]:
+    numbers = np.searchsorted(network.tags, treebank.tags)
+    by_token = (lexicon.rows(treebank.tokens), numbers, ~np.isin(treebank.tags, list(PUNCTUATION)))
+    by_sentence = zip(*(np.split(array, treebank.tokens.starts[1:-1]) for array in by_token), strict=True)
+    lessons = []
+    for (rows, tags, is_word), example in zip(by_sentence, treebank.examples, strict=True):
+        answers = None
+        if network.gives_hints and example and example.length <= MAX_WORDS:
+            answers = answers_of(example.items, example.length, treebank.grammar)
+        lessons.append(Lesson(rows, tags, is_word, answers))
+    return lessons

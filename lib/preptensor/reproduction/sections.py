@@ -150,6 +150,10 @@ def parser(steps: Steps) -> Section:
     yield "Parsing"
     columns = ["precision", "recall", "f1", "crossing_brackets", "dependency_accuracy", "attachment_accuracy"]
     rows = [["Collins 1996, on the full Penn Treebank, which we lack", *map(published.COLLINS.get, columns)]]
+    if built_in := steps.built_in_parser():
+        rows += [["GUM, built-in, own tags", *map(built_in.metrics["variants"]["without the tensor"].get, columns)]]
+        rows += [["GUM, built-in, own tags and the tensor", *map(built_in.metrics.get, columns)]]
+        yield _lead("The tensor helps the built-in parser attach phrases", built_in.metrics["tensor"]["paired_test"])
     for treebank in TREEBANKS:
         for paper in (True, False):
             if not (gold := steps.parser(treebank, paper, gold_tags=True)):

@@ -16,6 +16,7 @@ ATTACHMENT_SETS = {
 SELECTION_TRAINING = "selection/CLC_FCE.txt"
 SELECTION_TESTS = {"CoNLL": "selection/CoNLL.txt", "Stack Exchange": "selection/stackexchange.txt"}
 TREEBANKS = {"wsj-sample": "test", "craft": "dev"}
+BUILT_IN_TEST = "treebanks/gum/dev"
 
 
 class Steps:
@@ -75,6 +76,11 @@ class Steps:
         if not (tests and self._has(SELECTION_TRAINING)):
             return None
         return self._task("selection", "fce", paper, self.data / SELECTION_TRAINING, tests)
+
+    def built_in_parser(self) -> Any:
+        if not self._has(BUILT_IN_TEST):
+            return None
+        return self._report("parser", "built-in", None, self.data / BUILT_IN_TEST, model=self.model("default"))
 
     def parser(self, treebank: str, paper: bool, gold_tags: bool) -> Any:
         train, test = (f"treebanks/{treebank}/{part}" for part in ("train", TREEBANKS[treebank]))

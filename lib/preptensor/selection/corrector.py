@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from preptensor.counting.counts import Counts
-from preptensor.learning.parts import FILES, read_parts, write_parts
+from preptensor.learning.parts import FILES, StoredParts, write_parts
 from preptensor.learning.sources import Sources
 from preptensor.model.model import Model
 from preptensor.selection import ranker
 from preptensor.selection.data import read_annotated
 from preptensor.selection.decisions import choosable
+from preptensor.selection.evidence import CountEvidence, NetworkEvidence
 from preptensor.selection.text import Text
 from preptensor.settings import Correct, Training, resolve
 from preptensor.storage.folder import Finished
@@ -38,11 +39,13 @@ class Corrector:
 
     def __init__(self, path: PathLike) -> None:
         folder = Finished(path)
+        self.manifest, self._path = folder.manifest, folder.path
         if folder.manifest["kind"] == "counts":
-            parts = ranker.from_counts(Counts(path))
+            self._ranker = ranker.from_counts(Counts(path))
         else:
-            parts = read_parts(Finished(path, "corrector"))
-        self.manifest, self._path, self._ranker = folder.manifest, folder.path, ranker.Ranker(parts)
+            stored = StoredParts(Finished(path, "corrector"))
+            trained = ranker.Trained(stored.record(NetworkEvidence), stored.record(ranker.Judge))
+            self._ranker = ranker.Ranker(stored.record(CountEvidence), trained)
 
     def __fspath__(self) -> str:
         return self._path
@@ -99,7 +102,10 @@ def train_corrector(
     def fill(claim: Claim) -> dict[str, Any]:
         training = read_annotated(train, choosable((sources.counts or sources.model).prepositions))
         totals = {"prepositions": len(training.gold), "other_edits": training.other_edits}
-        return write_parts(claim, ranker.fit(training, sources, settings.seed)) | {"totals": totals}
+        fitted = ranker.fit(training, sources, settings.seed)
+        assert fitted.trained
+        parts = fitted.counted._asdict() | fitted.trained.learnt._asdict() | fitted.trained.judge._asdict()
+        return write_parts(claim, parts) | {"totals": totals}
 
     produce(output, recipe, fill)
     return Corrector(output)

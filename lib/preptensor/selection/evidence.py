@@ -1,12 +1,12 @@
 """What a corpus says about the preposition that a context calls for."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from preptensor.counting.codes import REACH
 from preptensor.learning.network import Network, Shape, train_network
-from preptensor.learning.parts import Parts
 from preptensor.learning.surroundings import Surroundings
 from preptensor.learning.tables import Pattern, build_tables, look_up
 from preptensor.learning.tokens import Tokens
@@ -37,36 +37,49 @@ _SHAPE = Shape(hidden=(384, 160), passes=1, batch=512, rate=2.5e-3, decay=0.002)
 _EXAMPLES = 4_000_000
 
 
+class CountEvidence(NamedTuple):
+    words: list[str]  # see Tokens
+    choices: list[str]
+    stems: np.ndarray
+    prior: np.ndarray  # each choice's share of the corpus's
+    tables: list[np.ndarray]  # of each pattern
+
+
+class NetworkEvidence(NamedTuple):
+    """It predicts the preposition from the vectors around it."""
+
+    vectors: np.ndarray
+    network: list[np.ndarray]
+
+
 def _labels(tokens: Tokens, choices: Choices) -> np.ndarray:
     return choices.numbers(tokens.words[: tokens.boundary]).astype(np.int16)
 
 
-def count_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings) -> Parts:
-    """The parts that need no vectors."""
+def count_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings) -> CountEvidence:
     labels, stems, seen = _labels(tokens, choices), tokens.stems(), corpus.at((1,))
     frequencies = np.ones(len(choices))
     frequencies[labels[labels >= 0]] += np.bincount(seen.prepositions, seen.counts, len(labels))[labels >= 0]
-    parts = {"words": tokens.words, "choices": choices.words, "stems": stems, "prior": frequencies / frequencies.sum()}
-    return parts | {"tables": build_tables(list(_PATTERNS), corpus, labels, stems)}
+    tables = build_tables(list(_PATTERNS), corpus, labels, stems)
+    return CountEvidence(tokens.words, choices.words, stems, frequencies / frequencies.sum(), tables)
 
 
-def learn_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings, model: Model, seed: int) -> Parts:
-    """Also a network that predicts the preposition from the vectors around it."""
-    parts, contexts = count_evidence(tokens, choices, corpus), corpus.contexts(seed)
+def network_evidence(counted: CountEvidence, corpus: Surroundings, model: Model, seed: int) -> NetworkEvidence:
+    tokens, choices, contexts = Tokens(counted.words), Choices(counted.choices), corpus.contexts(seed)
     labels = _labels(tokens, choices)[contexts[:, REACH]]
     contexts, labels = contexts[labels >= 0], labels[labels >= 0]
-    vectors = np.hstack([_profiles(parts), tokens.vectors(model, max(_AXES.values()) - _PROFILE_AXES)])
+    vectors = np.hstack([_profiles(counted), tokens.vectors(model, max(_AXES.values()) - _PROFILE_AXES)])
     shape = _SHAPE._replace(passes=min(3, _EXAMPLES / len(labels)))
     network = train_network(partial(_rows, vectors, contexts), labels, len(choices), shape, seed)
-    return parts | {"vectors": vectors, "network": network.layers}
+    return NetworkEvidence(vectors, network.layers)
 
 
-def _profiles(parts: Parts) -> np.ndarray:
+def _profiles(counted: CountEvidence) -> np.ndarray:
     """Which prepositions each token comes before and after, on a few axes. Word vectors say little of that."""
-    prior, everyone = parts["prior"].astype(np.float32), np.arange(len(parts["words"]))
+    prior, everyone = counted.prior.astype(np.float32), np.arange(len(counted.words))
     ratios = []
-    for pattern, table in list(zip(_PATTERNS, parts["tables"], strict=True))[1:3]:
-        counts = look_up(table, [parts["stems"] if pattern.stemmed else everyone], len(prior))
+    for pattern, table in list(zip(_PATTERNS, counted.tables, strict=True))[1:3]:
+        counts = look_up(table, [counted.stems if pattern.stemmed else everyone], len(prior))
         shares = (counts + _PROFILE_SMOOTHING * prior) / (counts.sum(axis=1, keepdims=True) + _PROFILE_SMOOTHING)
         ratios.append(np.log(shares / prior + 0.05) * prior**0.15)
     profiles = np.hstack(ratios)
@@ -84,19 +97,19 @@ def log_softmax(scores: np.ndarray) -> np.ndarray:
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
 
 
-def from_network(parts: Parts, contexts: np.ndarray) -> np.ndarray:
+def from_network(learnt: NetworkEvidence, contexts: np.ndarray) -> np.ndarray:
     """The log probability of each choice in each context."""
-    return log_softmax(Network(parts["network"]).logits(partial(_rows, parts["vectors"], contexts), len(contexts)))
+    return log_softmax(Network(learnt.network).logits(partial(_rows, learnt.vectors, contexts), len(contexts)))
 
 
-def from_counts(parts: Parts, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def from_counts(counted: CountEvidence, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Log probabilities of each choice: from all patterns together, and by pattern; and each pattern's total."""
-    prior = parts["prior"].astype(np.float32)
+    prior = counted.prior.astype(np.float32)
     logs = np.empty((len(_PATTERNS), len(contexts), len(prior)), np.float32)
     totals = np.empty(logs.shape[:2], np.float32)
-    for number, (pattern, table) in enumerate(zip(_PATTERNS, parts["tables"], strict=True)):
+    for number, (pattern, table) in enumerate(zip(_PATTERNS, counted.tables, strict=True)):
         columns = [contexts[:, REACH + place] for place in pattern.places[0]]
-        counts = look_up(table, [parts["stems"][c] if pattern.stemmed else c for c in columns], len(prior))
+        counts = look_up(table, [counted.stems[c] if pattern.stemmed else c for c in columns], len(prior))
         totals[number] = counts.sum(axis=1)
         np.log((counts + _SMOOTHING * prior) / (totals[number, :, None] + _SMOOTHING), out=logs[number])
     weights = np.array(list(_PATTERNS.values()), np.float32)

@@ -32,7 +32,7 @@ def _corrector(path: str, fingerprint: str) -> Corrector:
     return Corrector(path)
 
 
-def _suggestions(path: str, fingerprint: str, confidence: float, text: bytes) -> tuple[dict, dict]:
+def _suggestions(path: str, fingerprint: str, confidence: float, text: bytes, chunk_name: str) -> tuple[dict, dict]:
     corrector = _corrector(path, fingerprint)
     with threadpool_limits(1):  # Spark runs a task on each core already
         suggestions, prepositions = corrector.check(text, confidence, keep_lines=True)  # it is unwrapped already

@@ -1,10 +1,11 @@
 """Our selection system: boosted trees weigh the corpus's evidence for each likely correction."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from preptensor.counting.codes import REACH
 from preptensor.counting.counts import Counts
-from preptensor.learning.parts import Parts
 from preptensor.learning.sources import Sources
 from preptensor.learning.surroundings import Contexts, surroundings_of
 from preptensor.learning.tokens import Tokens
@@ -13,6 +14,7 @@ from preptensor.selection import evidence
 from preptensor.selection.confusion import confusion_table
 from preptensor.selection.data import Annotated
 from preptensor.selection.decisions import Choices, Decisions
+from preptensor.selection.evidence import CountEvidence, NetworkEvidence
 from preptensor.selection.text import Text
 
 # Chosen on FCE.
@@ -24,12 +26,25 @@ _UNTRAINED_TRUST = 0.55
 _BATCH = 8192
 
 
-class Ranker:
-    """Without trees among its `parts`, it works from the counts alone."""
+class Judge(NamedTuple):
+    """What was learnt from corrected text."""
 
-    def __init__(self, parts: Parts) -> None:
-        self.parts, self.tokens, self.choices = parts, Tokens(parts["words"]), Choices(parts["choices"])
-        self._trees = Trees(parts["trees"]) if "trees" in parts else None
+    trees: str
+    confusion: np.ndarray
+
+
+class Trained(NamedTuple):
+    learnt: NetworkEvidence
+    judge: Judge
+
+
+class Ranker:
+    """Unless it is `trained`, it works from the counts alone."""
+
+    def __init__(self, counted: CountEvidence, trained: Trained | None = None) -> None:
+        self.counted, self.trained = counted, trained
+        self.tokens, self.choices = Tokens(counted.words), Choices(counted.choices)
+        self._trees = Trees(trained.judge.trees) if trained else None
 
     def corrections(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
         """A few other choices for each preposition that is a choice itself, and the probability of each."""
@@ -40,14 +55,16 @@ class Ranker:
         return options, odds / (1 + odds.sum(axis=1, keepdims=True))
 
     def _odds(self, contexts: np.ndarray, written: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        if self._trees:
-            options, features = _features(self.parts, contexts, written, self.parts["confusion"])
+        if self._trees and self.trained:
+            options, features = _features(
+                self.counted, self.trained.learnt, contexts, written, self.trained.judge.confusion
+            )
             return options, np.exp(self._trees.logits(features)).reshape(options.shape)
-        logs = evidence.from_counts(self.parts, contexts)[0]
+        logs = evidence.from_counts(self.counted, contexts)[0]
         options = _best_others(logs, written)
         margins = np.take_along_axis(logs, options, 1) - np.take_along_axis(logs, written[:, None], 1)
         # A writer who errs tends to reach for a common preposition.
-        return options, _UNTRAINED_ODDS * self.parts["prior"][written, None] * np.exp(_UNTRAINED_TRUST * margins)
+        return options, _UNTRAINED_ODDS * self.counted.prior[written, None] * np.exp(_UNTRAINED_TRUST * margins)
 
     def decide(self, text: Text, confidence: float) -> Decisions:
         options, probabilities = self.corrections(text)
@@ -61,16 +78,19 @@ def _best_others(scores: np.ndarray, written: np.ndarray) -> np.ndarray:
     return np.argsort(-scores, axis=1)[:, : min(_OPTIONS, scores.shape[1] - 1)]
 
 
-def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion: np.ndarray) -> tuple:
+def _features(
+    counted: CountEvidence, learnt: NetworkEvidence, contexts: np.ndarray, written: np.ndarray, confusion: np.ndarray
+) -> tuple:
     """The options of each instance, and a row for each option. Of the words, only the neighbours' ranks are features,
     so that the trees carry over to other writers and topics."""
-    network, (counted, patterns, totals) = evidence.from_network(parts, contexts), evidence.from_counts(parts, contexts)
-    both, prior = evidence.log_softmax(0.7 * network + 0.3 * counted), np.log(parts["prior"])
+    network = evidence.from_network(learnt, contexts)
+    by_counts, patterns, totals = evidence.from_counts(counted, contexts)
+    both, prior = evidence.log_softmax(0.7 * network + 0.3 * by_counts), np.log(counted.prior)
     confused = np.log(confusion)[written]
     channel = evidence.log_softmax(0.8 * both + confused - 0.7 * prior)
     options, rows = _best_others(channel, written), np.arange(len(written))[:, None]
     columns = []
-    for logs in (network, counted, both, channel, confused, np.broadcast_to(prior, both.shape), *patterns):
+    for logs in (network, by_counts, both, channel, confused, np.broadcast_to(prior, both.shape), *patterns):
         new, old = logs[rows, options], logs[rows, written[:, None]]
         columns += [new, old, new - old]
     columns += [*totals[:, :, None], -(np.exp(both) * both).sum(axis=1, keepdims=True), both.max(axis=1, keepdims=True)]
@@ -80,12 +100,12 @@ def _features(parts: Parts, contexts: np.ndarray, written: np.ndarray, confusion
     return options, features.reshape(options.size, len(columns))
 
 
-def from_counts(counts: Counts) -> Parts:
+def from_counts(counts: Counts) -> Ranker:
     tokens = Tokens.of(counts)
-    return evidence.count_evidence(tokens, Choices.of(counts.prepositions), surroundings_of(counts, tokens))
+    return Ranker(evidence.count_evidence(tokens, Choices.of(counts.prepositions), surroundings_of(counts, tokens)))
 
 
-def fit(training: Annotated, sources: Sources, seed: int) -> Parts:
+def fit(training: Annotated, sources: Sources, seed: int) -> Ranker:
     source = sources.counts or sources.model
     tokens, choices = Tokens.of(source), Choices.of(source.prepositions)
     usable, written, gold = choices.examples(training)
@@ -98,20 +118,27 @@ def fit(training: Annotated, sources: Sources, seed: int) -> Parts:
         corrected[:, REACH] = tokens.ids(choices.words)[gold[:half]]
         corpus = Contexts(corrected)
         contexts, written, gold = contexts[half:], written[half:], gold[half:]
-    return fit_trees(
-        evidence.learn_evidence(tokens, choices, corpus, sources.model, seed), contexts, written, gold, seed
-    )
+    counted = evidence.count_evidence(tokens, choices, corpus)
+    learnt = evidence.network_evidence(counted, corpus, sources.model, seed)
+    return Ranker(counted, Trained(learnt, _fit_judge(counted, learnt, contexts, written, gold, seed)))
 
 
-def fit_trees(parts: Parts, contexts: np.ndarray, written: np.ndarray, gold: np.ndarray, seed: int) -> Parts:
-    size, folds = len(parts["choices"]), np.arange(len(gold)) * _FOLDS // len(gold)
+def _fit_judge(
+    counted: CountEvidence,
+    learnt: NetworkEvidence,
+    contexts: np.ndarray,
+    written: np.ndarray,
+    gold: np.ndarray,
+    seed: int,
+) -> Judge:
+    size, folds = len(counted.choices), np.arange(len(gold)) * _FOLDS // len(gold)
     features, labels = [], []
     for held_out in (folds == fold for fold in np.unique(folds)):
         # An instance's own correction stays out of the confusion table that it is shown.
         confusion = confusion_table(written[~held_out], gold[~held_out], size)
-        options, rows = _features(parts, contexts[held_out], written[held_out], confusion)
+        options, rows = _features(counted, learnt, contexts[held_out], written[held_out], confusion)
         features.append(rows)
         labels.append((options == gold[held_out, None]).ravel())
     right = np.concatenate(labels)
     trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=31, learning_rate=0.03, extra_trees=True)
-    return parts | {"trees": trees.text, "confusion": confusion_table(written, gold, size)}
+    return Judge(trees.text, confusion_table(written, gold, size))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import xxhash
 
 from preptensor.corpus.chunks import Chunk
 from preptensor.corpus.extraction import plain_text
@@ -20,8 +21,9 @@ from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike, Paths
 
-# Called in a worker with a chunk's plain text. Returns tables by their folder's name, and numbers to add up.
-Convert = Callable[[bytes], tuple[dict[str, Any], dict[str, int]]]
+# Called in a worker with a chunk's plain text, and a name that no other chunk has. Returns tables by their folder's
+# name, and numbers to add up.
+Convert = Callable[[bytes, str], tuple[dict[str, Any], dict[str, int]]]
 _TASK_BYTES = 2 << 20  # these jobs do far more for each byte than counting does
 
 
@@ -58,7 +60,7 @@ def _convert_chunks(
     records = Records()
     for chunk in chunks:
         text = plain_text(chunk, settings, records)
-        found, numbers = convert(text)
+        found, numbers = convert(text, f"{xxhash.xxh3_64_hexdigest(chunk.path.encode())[:12]}-{chunk.offset}")
         totals.update(numbers, characters=len(text.decode().strip()))
         for name, table in found.items():
             table = table.add_column(0, "file", pa.repeat(chunk.path, len(table))).add_column(

@@ -39,8 +39,8 @@ def typed_text(text: bytes, tokenized: bool = False) -> bytes:
     return text if tokenized else unwrap(text)
 
 
-def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any, np.ndarray]:
-    """An Arrow array of normalised words (not distinct), and each span's index in it."""
+def spellings_of(text: bytes, spans: np.ndarray) -> tuple[Any, np.ndarray]:
+    """An Arrow array of the distinct tokens as they are written, and each span's index in it."""
     if not len(spans):
         return pa.array([], pa.string()), np.empty(0, np.int32)
     # The offsets already make an Arrow array of tokens and gaps; with the gaps null, nothing is copied.
@@ -48,12 +48,18 @@ def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any
     buffers = [tokens_only, pa.py_buffer(spans), pa.py_buffer(text)]
     encoded = pa.Array.from_buffers(pa.string(), spans.size - 1, buffers).dictionary_encode()
     indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, spans.size - 1)[::2]
+    return encoded.dictionary, np.ascontiguousarray(indices)
 
-    spellings = encoded.dictionary
+
+def encode(text: bytes, spans: np.ndarray, tokenized: bool = False) -> tuple[Any, np.ndarray]:
+    """An Arrow array of normalised words (not distinct), and each span's index in it."""
+    spellings, indices = spellings_of(text, spans)
+    if not len(spans):
+        return spellings, indices
     spellings = pc.if_else(pc.greater(pc.binary_length(spellings), MAX_WORD_BYTES), OVERLONG, spellings)
     lines = _join(spellings, "\n")
     words = pc.split_pattern(pa.array([normalize(lines, tokenized)]), "\n").flatten()
-    return words, np.ascontiguousarray(indices)
+    return words, indices
 
 
 def _join(strings: Any, separator: str) -> str:

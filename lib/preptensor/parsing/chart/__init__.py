@@ -1,0 +1,1 @@
+"""The chart search. It knows a model only through the questions in `scoring`."""

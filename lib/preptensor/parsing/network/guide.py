@@ -1,0 +1,54 @@
+"""The trained network at work: it tags a batch of sentences, and gives the chart its hints."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.parsing.chart import hints
+from preptensor.parsing.network import probabilities
+from preptensor.parsing.network.network import Network, Weights, are_single_words
+from preptensor.parsing.network.words import Lexicon
+from preptensor.parsing.tokens import Tokens
+
+
+class Trust(NamedTuple):
+    """The weight of each of the network's log probabilities, beside the perceptron's score."""
+
+    item: float
+    head: float
+    label: float
+    unary: float
+    bonus: float  # for each constituent
+    least_odds: float  # the logarithm, below which a span stays empty
+
+    def columns(self) -> tuple[np.ndarray, np.ndarray]:
+        sizes = np.diff([hints.IS_ITEM, hints.FIRST_MODIFIES, hints.UNFINISHED, hints.NO_UNARY, hints.COLUMNS])
+        weights = np.repeat(np.array([self.item, self.head, self.label, self.unary], np.float32), sizes)
+        return weights, hints.uniform_row(self.bonus)[0]
+
+
+TRUST = Trust(item=0.5, head=0.35, label=0.5, unary=0.4, bonus=0.3, least_odds=-4.0)  # chosen on development data
+
+
+class Reading(NamedTuple):
+    tags: np.ndarray  # each token's number in the tagger's `tags`
+    edges: np.ndarray | None = None
+
+
+class Guide:
+    def __init__(self, tags: list[str], lexicon: Lexicon, weights: Weights, vectors: np.ndarray) -> None:
+        self.tags, self._lexicon, self._network = tags, lexicon, Network(weights, vectors)
+
+    def read(self, tokens: Tokens) -> Reading:
+        read = self._network.read(self._lexicon.rows(tokens), tokens.starts)
+        return Reading(read.tags[:, : len(self.tags)].argmax(axis=1), read.edges)
+
+    def span_hints(self, edges: np.ndarray, starts: np.ndarray, trust: Trust) -> np.ndarray:
+        """For the sentences whose words have these `edges`, and start at these rows."""
+        outputs, _ = self._network.spans(edges, starts)
+        is_single = are_single_words(starts)
+        is_open = is_single | (outputs[:, hints.IS_ITEM] >= trust.least_odds)
+        probabilities.normalize(outputs, starts, is_open)
+        outputs[~is_open, hints.UNFINISHED :] = 0  # no opinion, if a wider search should come here
+        probabilities.weigh(outputs, is_single, *trust.columns())
+        return outputs

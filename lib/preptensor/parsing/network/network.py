@@ -1,0 +1,86 @@
+"""The network: two bidirectional LSTMs read the words, and their states give each word's tag and each span's scores."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from preptensor.parsing.chart.hints import COLUMNS
+from preptensor.parsing.network.layers import SPAN_HIDDEN, Steps, Trace, affine, packed, run_lstm, span_outputs
+from preptensor.parsing.network.words import TRAITS
+
+SPELLING = 48  # the size of a trait's vector
+LAYERS = 2
+
+
+class Weights(NamedTuple):
+    spelling: np.ndarray  # [trait]
+    lengths: np.ndarray  # [a span's length less 1]
+    of_states: np.ndarray  # the two edge vectors, then the tags
+    of_states_bias: np.ndarray
+    of_spans: np.ndarray
+    of_spans_bias: np.ndarray
+    of_inputs: list[np.ndarray]  # of each LSTM: forward, then backward, from the lowest layer up
+    recurrent: list[np.ndarray]
+    biases: list[np.ndarray]
+
+    def arrays(self) -> list[np.ndarray]:
+        return [array for field in self for array in (field if isinstance(field, list) else [field])]
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Weights":
+        fields: list[Any] = [list(map(change, field)) if isinstance(field, list) else change(field) for field in self]
+        return Weights(*fields)
+
+
+class Pass(NamedTuple):
+    """What reading a batch computed, in the order of `steps`; training needs it all."""
+
+    steps: Steps
+    inputs: list[np.ndarray]  # of each layer, and of the output layer
+    traces: list[Trace]
+    edges: np.ndarray  # in the order of the tokens, as `tags` is
+    tags: np.ndarray
+
+
+class Network:
+    def __init__(self, weights: Weights, vectors: np.ndarray) -> None:
+        self._spelling, self._vectors = weights.spelling, vectors
+        self._lstms = list(
+            zip(map(packed, weights.of_inputs), map(packed, weights.recurrent), weights.biases, strict=True)
+        )
+        self._output = packed(weights.of_states), weights.of_states_bias
+        self._spans = weights.lengths, packed(weights.of_spans), weights.of_spans_bias
+
+    def read(self, rows: np.ndarray, starts: np.ndarray, masks: list[np.ndarray] | None = None) -> Pass:
+        """`rows` are the lexicon's. In training, `masks` multiply the input of each layer."""
+        steps = Steps.of(starts)
+        rows = rows[steps.order]
+        spelling = self._spelling[rows[:, 0]]
+        for trait in range(1, TRAITS):
+            spelling += self._spelling[rows[:, trait]]
+        inputs, traces = [np.hstack([spelling, self._vectors[rows[:, TRAITS]]])], []
+        for layer in range(LAYERS + 1):
+            if masks:
+                inputs[layer] *= masks[layer]
+            if layer < LAYERS:
+                ahead = run_lstm(inputs[layer], steps.starts, self._lstms[2 * layer], bool(masks))
+                back = run_lstm(inputs[layer][steps.backward], steps.starts, self._lstms[2 * layer + 1], bool(masks))
+                inputs.append(np.hstack([ahead.states, back.states[steps.backward]]))
+                traces += [ahead, back]
+        outputs = affine(inputs[-1][np.argsort(steps.order)], *self._output)
+        return Pass(steps, inputs, traces, outputs[:, : 2 * SPAN_HIDDEN], outputs[:, 2 * SPAN_HIDDEN :])
+
+    def spans(self, edges: np.ndarray, starts: np.ndarray, is_training: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The raw outputs and the hidden layer for the spans of the sentences that start at these rows of `edges`."""
+        lengths = np.diff(starts)
+        outputs = np.empty((np.sum(lengths * (lengths + 1) // 2), COLUMNS), np.float32)
+        hidden = np.empty((len(outputs) if is_training else lengths.max(initial=0), SPAN_HIDDEN), np.float32)
+        span_outputs(edges, starts, self._spans, hidden, outputs)
+        return outputs, hidden
+
+
+def are_single_words(starts: np.ndarray) -> np.ndarray:
+    """For each span of these sentences."""
+    lengths = np.diff(starts)
+    runs = np.column_stack([lengths, lengths * (lengths - 1) // 2])
+    return np.repeat(np.tile([True, False], len(lengths)), runs.ravel())
