@@ -13,6 +13,7 @@ _HOMES = {
     "train_baseline": "baselines.job",
     "evaluate_similarity": "evaluation.similarity",
     "evaluate_paraphrase": "evaluation.paraphrase",
+    "evaluate_prepositions": "evaluation.prepositions",
     "Report": "evaluation.report",
     "evaluate_attachment": "evaluation.attachment",
     "evaluate_selection": "evaluation.selection",

@@ -9,13 +9,23 @@ _SHOWN = ("of", "in", "between", "during", "against", "by")
 
 
 def run_demo(output: PathLike) -> str:
-    folder = Folder(output)
-    counts = preptensor.count(gensim_sample(WIKIPEDIA), folder / "counts")
-    model = preptensor.decompose(counts, folder / "model", rank=100)
-    totals = counts.manifest["totals"]
-    lines = ["", f"{totals['tokens']:,} tokens of Wikipedia gave {totals['entries']:,} distinct triples.", ""]
+    folder, text = Folder(output), gensim_sample(WIKIPEDIA)
+    kinds = {
+        "windows": preptensor.count(text, folder / "counts"),
+        "parses": preptensor.count(text, folder / "syntax-counts", syntax=True, min_count=2),
+    }
+    model = preptensor.decompose(kinds["windows"], folder / "model", rank=100)
+    from_parses = preptensor.decompose(kinds["parses"], folder / "syntax-model", rank=100)
+    tokens = kinds["windows"].manifest["totals"]["tokens"]
+    lines = ["", f"From {tokens:,} tokens of Wikipedia: pairs by windows, heads and children by parses.", ""]
     for preposition in _SHOWN:
-        pairs = counts.top_pairs(preposition, 5, by="association")
-        lines.append(f"{preposition:<8} pairs:   {', '.join(pairs.word1 + '+' + pairs.word2)}")
+        for kind, counts in kinds.items():
+            pairs = counts.top_pairs(preposition, 4, by="association")
+            shown = pairs.word1 + (f" {preposition} " if counts.syntax else "+") + pairs.word2
+            lines.append(f"{'' if counts.syntax else preposition:<8} {kind + ':':<8} {', '.join(shown)}")
         lines.append(f"{'':<8} nearest: {', '.join(word for word, _ in model.similar(preposition, 5))}")
-    return "\n".join([*lines, "", f"Try: preptensor similar war --model {folder / 'model'}"])
+    lines.append("")
+    for head, child in [("born", "1950"), ("derived", "greek"), ("written", "aristotle")]:
+        answers = ", ".join(f"{word} {probability:.0%}" for word, probability in from_parses.join(head, child, 3))
+        lines.append(f"{head} ... {child}: {answers}")
+    return "\n".join([*lines, "", f"Try: preptensor join moved city --model {folder / 'syntax-model'}"])

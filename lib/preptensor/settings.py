@@ -26,6 +26,7 @@ class Words(Reading, frozen=True):
 
 
 class Count(Words, frozen=True):
+    syntax: Annotated[bool, Meta(description="count (head, preposition, child) from parses; far slower")] = False
     ordered: Annotated[bool, Meta(description="word1 stands left of the preposition, word2 right")] = False
     prepositions: Annotated[str, Meta(description="all, selection, attachment, or a file with one a line")] = "all"
     window: Annotated[int, Meta(ge=1, le=50, description="tokens on each side of a preposition")] = 3
@@ -40,14 +41,18 @@ LearningRate = Annotated[float, Meta(gt=0, description="in a weighted fit, AdaGr
 
 
 class Decompose(Settings, frozen=True):
-    method: Annotated[Literal["als", "weighted"], Meta(description="Eq. 1 or Eq. 2")] = "als"
+    method: Annotated[
+        Literal["best", "als", "weighted", "likelihood"],
+        Meta(description="als is Eq. 1, and weighted Eq. 2; best is likelihood for counts from parses, else als"),
+    ] = "best"
     values: Annotated[Literal["association", "log"], Meta(description="what ALS fits; the paper has log")] = (
         "association"
     )
     vectors: Annotated[Literal["refined", "factors"], Meta(description="the paper has factors")] = "refined"
     rank: Rank = 200
     min_triple_count: Annotated[int, Meta(ge=1, description="leave out rarer triples, to save memory")] = 1
-    iterations: Annotated[int, Meta(ge=1, description="sweeps or passes at most")] = 20
+    iterations: Annotated[int, Meta(ge=1, description="sweeps, or weighted passes, at most")] = 20
+    passes: Annotated[int, Meta(ge=1, description="likelihood: passes over the triples")] = 1
     orthogonalize: Annotated[int, Meta(ge=0, description="ALS: orthogonalise before this many sweeps")] = 5
     tolerance: Annotated[float, Meta(ge=0, description="ALS: stop when the fit changes by less")] = 1e-4
     x_max: XMax = 10.0
@@ -71,9 +76,15 @@ class Baseline(Words, frozen=True):
 
 class Paraphrase(Settings, frozen=True):
     composition: Annotated[
-        Literal["best", "equation3", "hadamard", "addition", "tuned-addition", "pooled-addition", "contexts"],
+        Literal[
+            "best", "equation3", "hadamard", "addition", "tuned-addition", "pooled-addition", "contexts", "objects"
+        ],
         Meta(description="how the verb and the preposition combine"),
     ] = "best"
+
+
+class Phrases(Settings, frozen=True):
+    last: Annotated[int, Meta(ge=0, description="use only so many phrases from each set's end; 0 uses all")] = 0
 
 
 class Training(Settings, frozen=True):
@@ -109,6 +120,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "decompose": Decompose,
     "baseline": Baseline,
     "paraphrase": Paraphrase,
+    "prepositions": Phrases,
     "train": Training,
     "evaluate": Task,
     "correct": Correct,

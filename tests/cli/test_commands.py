@@ -48,7 +48,7 @@ def test_options_override_the_configuration(counts, tmp_path, capsys):
     capsys.readouterr()
     assert main(["info", str(tmp_path / "model")]) == 0
     shown = " ".join(capsys.readouterr().out.split())
-    assert "rank 3 " in shown and "iterations 2 orthogonalize" in shown
+    assert "rank 3 " in shown and "iterations 2 passes" in shown
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,8 @@ def test_info_describes_counts(counts, sentences, capsys):
 def test_the_demo_prints_pairs_and_neighbours(demo):
     shown = run_demo(demo)
     assert "states+united" in shown
-    assert "after" in shown.partition("\nduring")[2].splitlines()[1]
+    assert "after" in shown.partition("\nduring")[2].splitlines()[2]
+    assert "derived ... greek: from" in shown and " during war" in shown
 
 
 def test_falling_back_on_the_demo_is_said(demo, tmp_path, capsys, monkeypatch):

@@ -100,3 +100,19 @@ def test_a_fit_that_diverged_is_refused(counts, tmp_path, rate, iterations):
     with pytest.raises(PreptensorError, match=r"diverged .* lower --learning-rate"):
         preptensor.decompose(counts, tmp_path, method="weighted", rank=12, learning_rate=rate, iterations=iterations)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", ["counts", "ordered_counts"])
+def test_own_values_are_what_als_fits(kind, request, tmp_path):
+    counts = request.getfixturevalue(kind)
+    dense = dense_tensor(counts)
+    target = dense / np.sqrt(np.maximum(dense.sum(axis=1, keepdims=True) * dense.sum(axis=0, keepdims=True), 1))
+
+    def scaled(triples):
+        return triples.count / np.sqrt(triples.word1_total * triples.word2_total)
+
+    model = preptensor.decompose(counts, tmp_path / "model", values=scaled, rank=6, iterations=8)
+    error = np.linalg.norm(tensorly.cp_to_tensor(model.to_cp_tensor()) - target) / np.linalg.norm(target)
+    assert model.manifest["history"][-1]["fit"] == pytest.approx(1 - error, abs=1e-4)
+    with pytest.raises(PreptensorError, match="one finite number for each"):
+        preptensor.decompose(counts, tmp_path / "other", values=lambda triples: 1.0)

@@ -55,6 +55,12 @@ def test_paraphrases_are_other_verbs_in_the_same_tense(real, composition):
     assert not {"found", "founded"} & {verb for verb, _ in real.paraphrase("found in", 10_000, composition)}
 
 
+@pytest.mark.parametrize("phrase", ["Put up with", "give it up", "pass away", "carried out"])
+def test_longer_phrases_get_distinct_answers(real, phrase):
+    answers = [verb for verb, _ in real.paraphrase(phrase, 10_000)]
+    assert len(set(answers)) == len(answers) > 300
+
+
 def test_equation_3_equals_a_plain_search(real):
     u, _, q, weights = real.factors[:4]
     target = u[real.words.index("made")] * weights * q[real.slices.index("from")]
@@ -69,6 +75,17 @@ def test_equation_3_equals_a_plain_search(real):
     for verb, score in real.paraphrase("made from", 3, "equation3"):
         assert -score == pytest.approx(distance[verb], rel=1e-3)
     assert -real.paraphrase("made from", 1, "equation3")[0][1] == pytest.approx(min(distance.values()), rel=1e-3)
+
+
+def test_from_parses_a_phrase_is_paraphrased_by_the_verb_with_its_objects(spark, tmp_path):
+    uses = {("carried out", "performed"): "test task plan", ("put out", "extinguished"): "fire flame blaze"}
+    uses |= {("carried", "lifted"): "box bag chair", ("put", "placed"): "cup book vase"}
+    lines = [f"They {verb} the {noun}." for verbs, nouns in uses.items() for verb in verbs for noun in nouns.split()]
+    (tmp_path / "text").write_text("\n".join(lines * 60))
+    counts = preptensor.count(tmp_path / "text", tmp_path / "counts", syntax=True)
+    model = preptensor.decompose(counts, tmp_path / "model", rank=10)
+    assert model.paraphraser.best_composition() == "objects"
+    assert [model.paraphrase(phrase)[0][0] for phrase in ("carried out", "put it out")] == ["performed", "extinguished"]
 
 
 def test_a_phrase_is_paraphrased_by_the_verb_with_its_contexts(spark, tmp_path):
@@ -86,10 +103,18 @@ def test_a_phrase_is_paraphrased_by_the_verb_with_its_contexts(spark, tmp_path):
     assert [model.paraphrase(phrase)[0][0] for phrase in ("gave up", "gave out")] == ["quit", "issued"]
 
 
-def test_a_query_imports_nothing_heavy(demo):
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        (["paraphrase", "made from"], "model"),
+        (["paraphrase", "made from"], "syntax-model"),
+        (["join", "war", "france"], "syntax-model"),
+    ],
+)
+def test_a_query_imports_nothing_heavy(demo, query, name):
     heavy = "{'pyspark', 'numba', 'pandas', 'scipy', 'tensorly', 'lemminflect'}"
     script = f"import sys; from preptensor.cli import main; assert not main(); assert not {heavy} & set(sys.modules)"
-    done = run(sys.executable, "-c", script, "paraphrase", "made from", PREPTENSOR_MODEL=str(demo / "model"))
+    done = run(sys.executable, "-c", script, *query, PREPTENSOR_MODEL=str(demo / name))
     assert done.returncode == 0, done.stdout
     assert len(done.stdout.splitlines()) == 10
 

@@ -85,3 +85,16 @@ def test_conllu_passes_the_official_validator(tmp_path):
         assert done.returncode == 0 and "PASSED" in done.stdout, done.stdout
     first = conllu.parse((tmp_path / "parsed.conllu").read_text())[0]
     assert first.metadata["text"] == "“Don’t,” she said—it’s the café’s well-known rule (really)…"
+
+
+def test_a_model_from_parses_moves_phrases_to_their_usual_heads(spark, builtin, tmp_path):
+    """In the corpus each attachment is certain, and the opposite of what the parser alone prefers."""
+    sentence = "He ate soup with a fork."
+    corpus = ["Soup with a fork is good.", "He ate bread at noon.", "He ate bread in town.", "Bread is good."]
+    (tmp_path / "text").write_text("\n".join(corpus * 300))
+    model = preptensor.decompose(
+        preptensor.count(tmp_path / "text", tmp_path / "c", syntax=True), tmp_path / "m", rank=10
+    )
+    assert builtin.attach(sentence) == [("ate", "with", "fork")]
+    assert preptensor.Parser(model=model).attach(sentence) == [("soup", "with", "fork")]
+    assert preptensor.attach_by_model(model, ["ate/V", "soup/N"], "with", "fork")[0][0] == "soup"

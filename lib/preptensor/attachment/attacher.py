@@ -9,20 +9,21 @@ import numpy as np
 from preptensor.attachment import evidence
 from preptensor.attachment.data import NO_TAG, Candidates, Instance, data_files, read_instances
 from preptensor.attachment.features import Triples, one_hot
-from preptensor.attachment.heads import make_instance, ranked
+from preptensor.attachment.heads import make_instance, phrase_evidence, phrase_scores, ranked
 from preptensor.counting.counts import Counts
 from preptensor.errors import PreptensorError
 from preptensor.learning.network import Network, Shape, train_network
-from preptensor.learning.parts import FILES, StoredParts, write_parts
 from preptensor.learning.sources import Sources
 from preptensor.learning.surroundings import surroundings_of
 from preptensor.learning.tokens import Tokens
 from preptensor.learning.trees import Trees, train_trees
 from preptensor.model.model import Model
+from preptensor.model.phrases import PhraseModel
 from preptensor.settings import Training, resolve
 from preptensor.storage.folder import Finished
 from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.parts import FILES, StoredParts, write_parts
 from preptensor.storage.paths import PathLike
 
 # Chosen on the last tenth of Belinkov's training set, and on RRR's development set.
@@ -32,6 +33,7 @@ _NETWORKS = 3
 _ROUNDS = 350
 _UNTAGGED_SHARE = 0.05  # of instances lose their tags in training, since a user's heads have none
 _FEWEST_INSTANCES = 10
+_PHRASES = "phrases-"  # starts the names of a phrase model's parts
 
 
 class Unlabelled(NamedTuple):
@@ -41,6 +43,7 @@ class Unlabelled(NamedTuple):
     stems: np.ndarray
     vectors: np.ndarray
     tables: list[np.ndarray]  # of the corpus, if there were counts
+    phrase_model: PhraseModel | None = None
 
 
 class Labelled(NamedTuple):
@@ -70,7 +73,12 @@ class Attacher:
         folder = Finished(source, "attacher")
         stored, self.manifest = StoredParts(folder), folder.manifest
         networks = [Network(stored.part(f"network{number}")) for number in range(_NETWORKS)]
-        self._ensemble = Ensemble(stored.record(Unlabelled), stored.record(Labelled), networks)
+        unlabelled = stored.record(Unlabelled)
+        if f"{_PHRASES}u" in self.manifest["parts"]:
+            unlabelled = unlabelled._replace(
+                phrase_model=PhraseModel.of_parts(lambda name: stored.part(_PHRASES + name))
+            )
+        self._ensemble = Ensemble(unlabelled, stored.record(Labelled), networks)
 
     def attach(self, heads: Sequence[str], preposition: str, child: str) -> list[tuple[str, float]]:
         """Each head with its probability, best first. Heads are in sentence order; "saw/V" and "saw/N" say which."""
@@ -91,6 +99,10 @@ class _Features:
         self._rival = np.where(candidates.distance > 1, nearest, nearest - (candidates.sizes > 1))
         self.keys = evidence.label_keys(triples, unlabelled.stems, self._rival)
         self._corpus = evidence.corpus_evidence(triples, unlabelled.tables, unlabelled.stems, tokens.boundary)
+        if fitted := unlabelled.phrase_model:
+            scores = phrase_scores(fitted, candidates)
+            from_parses = [*phrase_evidence(fitted, candidates), scores, np.log(candidates.softmax(scores) + 1e-4)]
+            self._corpus = np.column_stack([self._corpus, *from_parses])
 
     def add_labels(self, labelled: np.ndarray) -> None:
         triples, candidates = self._triples, self._triples.candidates
@@ -142,7 +154,7 @@ def prepare(model: Model, counts: Counts | None) -> Unlabelled:
     tokens = Tokens.of(counts or model)
     stems = tokens.stems()
     tables = evidence.corpus_tables(surroundings_of(counts, tokens), stems) if counts else []
-    return Unlabelled(tokens.words, stems, tokens.vectors(model, _VECTOR_SIZE), tables)
+    return Unlabelled(tokens.words, stems, tokens.vectors(model, _VECTOR_SIZE), tables, model.phrase_model)
 
 
 def fit(instances: list[Instance], unlabelled: Unlabelled, seed: int) -> Ensemble:
@@ -183,6 +195,8 @@ def train_attacher(
         instances = read_instances(train)
         fitted = fit(instances, prepare(*sources), settings.seed)
         parts = fitted.unlabelled._asdict() | fitted.labelled._asdict()
+        if phrase_model := parts.pop("phrase_model"):
+            parts |= {_PHRASES + name: part for name, part in phrase_model.parts().items()}
         parts |= {f"network{number}": network.layers for number, network in enumerate(fitted.networks)}
         return write_parts(claim, parts) | {"totals": {"instances": len(instances)}}
 

@@ -1,12 +1,31 @@
 """A user's candidate heads, and ranking them by a model alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from preptensor.attachment.data import NO_TAG, Candidates, Instance
 from preptensor.errors import PreptensorError
+from preptensor.model import phrases
 from preptensor.model.model import Model
+from preptensor.model.phrases import ATTACHING, Evidence, PhraseModel
+from preptensor.progress import say
+
+
+class Weights(NamedTuple):
+    """A handful of numbers, chosen on development data so that the probabilities are calibrated."""
+
+    evidence: dict[str, float]
+    is_nearest: float
+    verbs_between: float
+    distance: float  # of its logarithm
+
+
+BY_MODEL = Weights(ATTACHING | {"is_verb": 1.58}, 0.41, -1.3, -1.75)
+BY_COUNTS = Weights(
+    {"rate": 0.56, "child_role": 0.54, "seen": 0.38, "frequency": -0.1, "is_verb": 1.44}, 0.46, -1.42, -1.77
+)
 
 
 def make_instance(heads: Sequence[str], preposition: str, child: str) -> Instance:
@@ -30,7 +49,36 @@ def ranked(instance: Instance, scores: np.ndarray) -> list[tuple[str, float]]:
     return sorted(zip(instance.heads, probabilities, strict=True), key=lambda pair: -pair[1])
 
 
+def phrase_evidence(fitted: PhraseModel, candidates: Candidates) -> Evidence:
+    """A verb that another candidate noun follows is taken to have its object. An unknown preposition counts as "of"."""
+    instances, owner = candidates.instances, candidates.owner
+    prepositions = np.array([fitted.slices.find(instance.preposition) for instance in instances])
+    prepositions[(prepositions < 0) | (prepositions >= fitted.prepositions)] = max(0, fitted.slices.find("of"))
+    has_object = (candidates.distance > 1) & ~np.roll(candidates.is_verb, -1)
+    roles = np.where(candidates.is_verb, np.where(has_object, phrases.TRANSITIVE, phrases.VERB), phrases.NOUN)
+    heads, children = fitted.ids(candidates.heads), fitted.ids(instance.child for instance in instances)
+    return fitted.evidence(heads, roles, prepositions[owner], children[owner])
+
+
+def phrase_scores(fitted: PhraseModel, candidates: Candidates, weights: Weights = BY_MODEL) -> np.ndarray:
+    """Log odds for each candidate, up to a constant for each instance."""
+    verbs = np.cumsum(candidates.is_verb)
+    scores = phrase_evidence(fitted, candidates).weighed(weights.evidence)
+    scores += weights.is_nearest * (candidates.distance == 1) + weights.distance * np.log(candidates.distance)
+    return scores + weights.verbs_between * (candidates.highest(verbs) - verbs)
+
+
 def attach_by_model(model: Model, heads: Sequence[str], preposition: str, child: str) -> list[tuple[str, float]]:
-    """Without labelled data: each head's share of how much more the phrase goes with it than with any word."""
+    """Without labelled data: each head's probability, best first. Heads are in sentence order.
+
+    From a model that was not fitted by likelihood, it is the head's share of how much more the phrase goes with it than
+    with any word.
+    """
     instance = make_instance(heads, preposition, child)
-    return ranked(instance, np.array([model.affinity(head, preposition, child) for head in instance.heads]))
+    if not model.phrase_model:
+        return ranked(instance, np.array([model.affinity(head, preposition, child) for head in instance.heads]))
+    model.slices.index(preposition)  # names an unknown one
+    words = [*instance.heads, child]
+    for word in np.array(words, object)[model.phrase_model.ids(words) < 0]:
+        say(f"Note: {word!r} is not in the model's vocabulary, so it counts as any rare word.")
+    return ranked(instance, phrase_scores(model.phrase_model, Candidates([instance])))

@@ -50,7 +50,13 @@ COMMANDS = [
         actions.demo,
         [_optional("--output", "DIR", "default: %(default)s", default=actions.DEMO_FOLDER)],
     ),
-    Command("count", "count triples, on Spark", job("count"), [_CORPUS, _output("COUNTS")], settings.Count),
+    Command(
+        "count",
+        "count triples, on Spark",
+        job("count"),
+        [_CORPUS, _output("COUNTS"), _optional("--parser", "PARSER", "for --syntax (default: the built-in)")],
+        settings.Count,
+    ),
     Command("decompose", "fit vectors to counts", job("decompose"), [_COUNTS, _output("MODEL")], settings.Decompose),
     Command(
         "baseline", "train word2vec or GloVe", job("train_baseline"), [_CORPUS, _output("MODEL")], settings.Baseline
@@ -94,6 +100,13 @@ COMMANDS = [
         job("evaluate_paraphrase"),
         [_MODEL, _required("--wordnet", "DIR", "the folder with WordNet's data.verb"), _REPORT, _COMPARE],
         settings.Paraphrase,
+    ),
+    Command(
+        "evaluate prepositions",
+        "name and attach gold phrases, with no labelled instance",
+        job("evaluate_prepositions"),
+        [_MODEL, _required("--test", "PATH", f"a treebank, {_INSTANCES}", **_MANY), _REPORT, _COMPARE],
+        settings.Phrases,
     ),
     Command(
         "evaluate attachment",

@@ -21,6 +21,7 @@ class Block(NamedTuple):
     indices: np.ndarray
     first: int
     last: int
+    relations: np.ndarray | None = None  # from parses, among the tokens
 
 
 def make_blocks(text: bytes, tokenized: bool, margin: int) -> Iterator[Block]:

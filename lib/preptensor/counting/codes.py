@@ -9,3 +9,5 @@ CONTEXT_COLUMNS = (
     *(f"right{step}" for step in range(1, REACH + 1)),
 )
 PLACES = (*range(-REACH, 0), *range(1, REACH + 1))  # of a token, from its preposition
+
+NEIGHBOURS = ("_next", "_second")  # in counts from parses: the slices of words that are one and two apart

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,10 @@ def place_folder(place: int) -> str:
     return f"places/place={place}"
 
 
+def role_folder(role: str) -> str:
+    return f"roles/role={role}"
+
+
 class Counts(Finished):
     """The tensor X of a finished counting job. An entry that is not stored is zero."""
 
@@ -42,7 +46,8 @@ class Counts(Finished):
         self.ordered: bool = self.manifest["settings"]["ordered"]
         self.tokenized: bool = self.manifest["settings"]["tokenized"]
         self.slice_names: list[str] = list(self.manifest["slices"])
-        self.prepositions = self.slice_names[:-1]
+        self.prepositions = self.slice_names[: len(self.manifest["settings"]["prepositions"])]
+        self.syntax: bool = self.manifest["settings"].get("syntax", False)
         size = self.manifest["totals"]["vocabulary"]
         self.shape = (size, size, len(self.slice_names))
         self._slices = Lexicon(self.slice_names, self.tokenized, "the counted prepositions")
@@ -76,9 +81,7 @@ class Counts(Finished):
             yield word1[kept], word2[kept], count[kept]
 
     def entries(self, preposition: str) -> Entries:
-        nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
-        word1, word2, count = map(np.concatenate, zip(nothing, *self.parts(preposition), strict=True))
-        return word1, word2, count
+        return _joined(self.parts(preposition))
 
     def slice(self, preposition: str = EXTRA_SLICE) -> csr_array:
         """X[:, :, k] as a sparse matrix: the stored C if the counts are ordered, otherwise C + Cᵀ."""
@@ -126,8 +129,11 @@ class Counts(Finished):
         """(code, preposition's number, count): the tokens that stand `place` after a preposition, or before it."""
         if not self.has_places:
             raise PreptensorError(f"{self.path} was made before places were counted; count again")
-        codes, prepositions, counts = zip(*map(self.read_columns, self._files(place_folder(place))), strict=True)
-        return np.concatenate(codes), np.concatenate(prepositions), np.concatenate(counts)
+        return _joined(map(self.read_columns, self._files(place_folder(place))))
+
+    def role(self, role: str) -> Entries:
+        """(word, preposition's number, count) from parses. The number after the last counts the word in that role."""
+        return _joined(map(self.read_columns, self._files(role_folder(role))))
 
     def contexts(self, limit: int) -> np.ndarray:
         """The codes around up to `limit` prepositions, a row each, spread evenly over the corpus."""
@@ -156,6 +162,12 @@ class Counts(Finished):
         size = self.shape[0]
         sizes["density"] = sizes["entries"] / (size * size if self.ordered else size * (size + 1) / 2)
         return sizes.rename_axis("preposition").sort_values("entries", ascending=False)
+
+
+def _joined(parts: Iterable[Sequence[np.ndarray]]) -> Entries:
+    nothing = (np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.int64))
+    first, second, count = map(np.concatenate, zip(nothing, *parts, strict=True))
+    return first, second, count
 
 
 def as_counts(counts: Counts | PathLike) -> Counts:

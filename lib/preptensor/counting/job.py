@@ -7,18 +7,20 @@ large binary values, since its cost is per row.
 
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from preptensor.corpus.records import Records
 from preptensor.corpus.splits import corpus_files
 from preptensor.counting import steps
+from preptensor.counting.codes import NEIGHBOURS
 from preptensor.counting.counts import VOCABULARY, Counts
 from preptensor.counting.parts import key_boundaries
 from preptensor.counting.triples import Rules
 from preptensor.counting.vocabulary import Vocabulary, join_vocabularies
 from preptensor.errors import PreptensorError
+from preptensor.parsing.kinds import RELATIONS
 from preptensor.settings import Count, resolve
 from preptensor.spark.session import spark_context
 from preptensor.spark.tasks import collect, corpus_chunks, shuffle
@@ -27,37 +29,54 @@ from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike, Paths
 from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
 
+if TYPE_CHECKING:
+    from preptensor.counting.syntax import Syntax
 
-def count(inputs: Paths, output: PathLike, config: Any = None, **options: Any) -> Counts:
-    """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count."""
-    settings = resolve(Count, config, **options)
-    prepositions = load_prepositions(settings.prepositions, settings.tokenized)
-    return count_files(corpus_files(inputs, output), output, prepositions, settings)
+_PARSED_TASK_BYTES = 4 << 20  # about half a minute of parsing
+_FILES = (VOCABULARY, *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")))
 
 
-def count_files(sources: list[InputFile], output: PathLike, prepositions: tuple[str, ...], settings: Count) -> Counts:
+def count(
+    inputs: Paths, output: PathLike, config: Any = None, parser: PathLike | None = None, **options: Any
+) -> Counts:
+    """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count.
+
+    With `syntax=True` they come from the parses of `parser`, or of the built-in parser.
+    """
+    settings, syntax = resolve(Count, config, **options), None
+    prepositions, sources = load_prepositions(settings.prepositions, settings.tokenized), corpus_files(inputs, output)
+    if settings.syntax:
+        from preptensor.counting.syntax import Syntax
+
+        settings, syntax = msgspec.structs.replace(settings, ordered=True), Syntax.of(parser, prepositions)
+    elif parser:
+        raise PreptensorError("--parser is for --syntax; give both, or neither")
+    return count_files(sources, output, prepositions, settings, syntax)
+
+
+def count_files(
+    sources: list[InputFile],
+    output: PathLike,
+    prepositions: tuple[str, ...],
+    settings: Count,
+    syntax: "Syntax | None" = None,
+) -> Counts:
     """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
-    recipe = Recipe(
-        "counts",
-        (
-            VOCABULARY,
-            "triples/preposition=*/part-*.parquet",
-            "places/place=*/part-*.parquet",
-            "contexts/part-*.parquet",
-        ),
-        msgspec.structs.asdict(settings) | {"prepositions": prepositions},
-        described(sources),
-    )
-    produce(output, recipe, partial(_fill, sources, prepositions, settings))
+    inputs = syntax.uses | {"files": described(sources)} if syntax else described(sources)
+    recipe = Recipe("counts", _FILES, msgspec.structs.asdict(settings) | {"prepositions": prepositions}, inputs)
+    produce(output, recipe, partial(_fill, sources, prepositions, settings, syntax))
     return Counts(output)
 
 
-def _fill(sources: list[InputFile], prepositions: tuple[str, ...], settings: Count, claim: Claim) -> dict[str, Any]:
+def _fill(
+    sources: list[InputFile], prepositions: tuple[str, ...], settings: Count, syntax: "Syntax | None", claim: Claim
+) -> dict[str, Any]:
     with spark_context() as context:
         from pyspark import StorageLevel
 
-        chunks = corpus_chunks(context, sources, settings)
-        blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings)).persist(StorageLevel.DISK_ONLY)
+        sizes = {"largest": _PARSED_TASK_BYTES} if syntax else {}
+        chunks = corpus_chunks(context, sources, settings, **sizes)
+        blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings, syntax)).persist(StorageLevel.DISK_ONLY)
         try:
             vocabulary, records = _count_words(blocks, prepositions, settings)
             check_unchanged(sources)
@@ -88,7 +107,7 @@ def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) ->
 def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: Claim) -> list[dict]:
     context, prepositions = blocks.context, tuple(vocabulary.prepositions)
     word_bits = (len(vocabulary.table) + len(prepositions) + 2).bit_length()  # a place may hold any code
-    rules = Rules(settings.window, settings.ordered, word_bits, len(prepositions), not prepositions)
+    rules = Rules(settings.window, settings.ordered, word_bits, len(prepositions), not prepositions, settings.syntax)
     boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
     words = context.broadcast(vocabulary.table["word"].combine_chunks())
     for_contexts = claim if settings.contexts else None
@@ -99,7 +118,8 @@ def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: 
 
 def _slice_names(vocabulary: Vocabulary, settings: Count) -> list[str]:
     distances = [str(distance) for distance in range(1, settings.window + 1)]
-    return [*vocabulary.prepositions, EXTRA_SLICE] if vocabulary.prepositions else distances
+    parsed = [*RELATIONS, *NEIGHBOURS] if settings.syntax else []
+    return [*vocabulary.prepositions, *parsed, EXTRA_SLICE] if vocabulary.prepositions else distances
 
 
 def _summary(vocabulary: Vocabulary, names: list[str], records: Records, parts: list[dict]) -> dict[str, Any]:

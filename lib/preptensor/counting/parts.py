@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 
-from preptensor.counting.codes import CONTEXT_COLUMNS, PLACES
-from preptensor.counting.counts import partition_name, place_folder
+from preptensor.counting.codes import CONTEXT_COLUMNS, NEIGHBOURS, PLACES
+from preptensor.counting.counts import partition_name, place_folder, role_folder
 from preptensor.counting.runs import Run
 from preptensor.counting.triples import Rules
 from preptensor.counting.vocabulary import Vocabulary
+from preptensor.parsing.kinds import RELATIONS, ROLES
 from preptensor.storage.folder import Folder
 
 INCREMENTS_PER_TASK = 10_000_000
@@ -28,6 +30,9 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
     pairs = window * window if rules.ordered else window * (2 * window - 1)
     increments = np.array([*(0.6 * pairs * n for n in vocabulary.prepositions.values()), 0.0])
     increments[-1] = 0.6 * window * vocabulary.tokens
+    if rules.syntax:
+        by_words = [*[0.04] * len(RELATIONS), *[0.6] * len(NEIGHBOURS), 0.6 * max(0, 2 * window - len(NEIGHBOURS))]
+        increments = np.array([*vocabulary.prepositions.values(), *np.multiply(by_words, vocabulary.tokens)])
     increments = np.append(increments, np.full(len(PLACES), _PLACE_SHARE * sum(vocabulary.prepositions.values())))
     if rules.by_distance:
         increments = np.full(window, float(vocabulary.tokens))
@@ -47,20 +52,19 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
 
 
 def write_parts(folder: Folder, number: int, run: Run, names: list[str], rules: Rules) -> Iterator[dict]:
-    """Write one range of keys, a file per slice or place. A task that runs twice writes the same files again."""
+    """Write one range of keys, a file per table. A task that runs twice writes the same files again."""
     keys, counts = run
-    edges = np.searchsorted(keys, np.arange(len(names) + len(PLACES) + 1) << 2 * rules.word_bits)
-    for name, start, end in zip([*names, *PLACES], edges[:-1], edges[1:], strict=True):
+    folders = [*map(partition_name, names), *map(place_folder, PLACES), *map(role_folder, ROLES)]
+    edges = np.searchsorted(keys, np.arange(len(folders) + 1) << 2 * rules.word_bits)
+    for table, (start, end) in enumerate(pairwise(edges)):
         if start == end:
             continue
         first, second = _unpacked(keys[start:end], rules.word_bits)
-        count = counts[start:end]
-        if isinstance(name, str):
-            file = f"{partition_name(name)}/part-{number:05}.parquet"
+        count, file = counts[start:end], f"{folders[table]}/part-{number:05}.parquet"
+        if table < len(names):
             _write_integers(folder, file, {"word1": first, "word2": second, "count": count}, ["word1"])
-            yield {"slice": name, "file": file, "entries": len(count), "increments": int(count.sum())}
+            yield {"slice": names[table], "file": file, "entries": len(count), "increments": int(count.sum())}
         else:
-            file = f"{place_folder(name)}/part-{number:05}.parquet"
             columns = {"word": first + np.int32(rules.lowest_code), "preposition": second, "count": count}
             _write_integers(folder, file, columns, ["word"])
             yield {"file": file}

@@ -5,22 +5,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, PLACES, REACH
+from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, NEIGHBOURS, PLACES, REACH
 from preptensor.jit import inlined, kernel
+from preptensor.parsing.kinds import AS_VERB, PHRASE, RELATIONS, SUBJECT
 
 BUFFER_KEYS = 1 << 24
+_NEIGHBOURS, _PARSED_SLICES = len(NEIGHBOURS), len(RELATIONS) + len(NEIGHBOURS)
 
 
 class Rules(NamedTuple):
     window: int
     ordered: bool
     word_bits: int  # a key is slice, word1 and word2, from its high bits to its low ones
-    extra_slice: int
+    prepositions: int  # how many there are
     by_distance: bool = False  # GloVe's pairs: no prepositions, and a slice for each distance up to `window`
+    syntax: bool = False  # the prepositions' slices come from parses
+
+    @property
+    def extra_slice(self) -> int:
+        return self.prepositions + self.syntax * _PARSED_SLICES
 
     @property
     def lowest_code(self) -> int:
-        return FIRST_PREPOSITION - (self.extra_slice - 1)
+        return FIRST_PREPOSITION - (self.prepositions - 1)
 
 
 def sorted_keys(texts: Iterable[tuple[np.ndarray, int, int]], rules: Rules) -> Iterator[np.ndarray]:
@@ -28,7 +35,7 @@ def sorted_keys(texts: Iterable[tuple[np.ndarray, int, int]], rules: Rules) -> I
     keys = np.empty(BUFFER_KEYS, np.int64)
     filled = 0
     for codes, position, last in texts:
-        far = _far_words(codes, rules.window)
+        far = np.ones(len(codes), bool) if rules.syntax else _far_words(codes, rules.window)
         while position < last:
             position, filled = _emit(codes, far, position, last, rules, keys, filled)
             if position < last:
@@ -68,7 +75,7 @@ def _emit(
 
     A key is always written and only sometimes kept, since a branch here is mispredicted too often.
     """
-    window = rules.window
+    window, extra_slice = rules.window, rules.prepositions + rules.syntax * _PARSED_SLICES
     reach = window if rules.by_distance else 2 * window
     start = first  # of the sentence
     while start > max(0, first - window) and codes[start - 1] != BOUNDARY:
@@ -85,36 +92,54 @@ def _emit(
         if code >= 0:
             is_far = far[np.uint64(position)]
             for other in range(position + 1, min(end, position + reach + 1)):
-                extra = rules.extra_slice + rules.by_distance * (other - position - 1) << 2 * rules.word_bits
+                between = other - position - 1
+                slice_number = extra_slice + rules.by_distance * between - rules.syntax * max(0, _NEIGHBOURS - between)
                 word = codes[np.uint64(other)]
-                keys[np.uint64(filled)] = extra | _pair(code, word, rules)
+                keys[np.uint64(filled)] = slice_number << 2 * rules.word_bits | _pair(code, word, rules)
                 filled += (word >= 0) & (is_far | far[np.uint64(other)])
         elif code == BOUNDARY:
             start = position + 1
         elif code <= FIRST_PREPOSITION:
             prefix = np.int64(FIRST_PREPOSITION - code) << 2 * rules.word_bits
             stop = min(end, position + window + 1)
-            for left in range(max(start, position - window), position if rules.ordered else stop):
+            first_left = position if rules.syntax else max(start, position - window)
+            for left in range(first_left, position if rules.ordered else stop):
                 if codes[left] >= 0:
                     for right in range(position + 1 if rules.ordered else left + 1, stop):
                         word = codes[np.uint64(right)]
                         keys[np.uint64(filled)] = prefix | _pair(codes[left], word, rules)
                         filled += word >= 0
-            filled = _emit_places(codes, position, rules, keys, filled)
+            filled = _emit_places(codes, position, rules, extra_slice, keys, filled)
     return last, filled
 
 
 @inlined
-def _emit_places(codes: np.ndarray, position: int, rules: Rules, keys: np.ndarray, filled: int) -> int:
+def _emit_places(
+    codes: np.ndarray, position: int, rules: Rules, extra_slice: int, keys: np.ndarray, filled: int
+) -> int:
     """The token at each of PLACES around a preposition. Their keys follow the slices': place, token, preposition."""
-    lowest_code = FIRST_PREPOSITION - (rules.extra_slice - 1)
+    lowest_code = FIRST_PREPOSITION - (rules.prepositions - 1)
     for direction in (-1, 1):
         code = 0
         for step in range(1, REACH + 1):
             other = position + direction * step
             code = codes[np.uint64(other)] if code != BOUNDARY and 0 <= other < len(codes) else BOUNDARY
-            place = rules.extra_slice + REACH + direction * step + (direction < 0)
+            place = extra_slice + REACH + direction * step + (direction < 0)
             token = np.int64(place) << rules.word_bits | code - lowest_code
             keys[np.uint64(filled)] = token << rules.word_bits | FIRST_PREPOSITION - codes[position]
             filled += 1
     return filled
+
+
+def relation_keys(rows: np.ndarray, codes: np.ndarray, rules: Rules) -> np.ndarray:
+    """The keys of a block's relations: in the slices, and after the places in the tables of roles."""
+    kinds, (head, preposition, child) = rows[:, 0].astype(np.int64), codes[rows[:, 1:]].T
+    has_preposition = rows[:, 2] >= 0
+    number = np.where(has_preposition, FIRST_PREPOSITION - preposition, rules.prepositions)
+    is_role = kinds >= AS_VERB
+
+    table = np.where(kinds == PHRASE, number, rules.prepositions + kinds - SUBJECT)
+    table[is_role] = rules.extra_slice + 1 + len(PLACES) + kinds[is_role] - AS_VERB
+    first, second = np.where(is_role, head - rules.lowest_code, head), np.where(is_role, number, child)
+    is_known = (head >= 0) & (number >= 0) & (is_role | (child >= 0))
+    return ((table << rules.word_bits | first) << rules.word_bits | second)[is_known]

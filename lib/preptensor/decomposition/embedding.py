@@ -1,23 +1,27 @@
 """From factors to the vectors of words, prepositions and phrasal verbs."""
 
+import msgspec
 import numpy as np
 
-from preptensor.decomposition import dense
+from preptensor.decomposition import dense, values
+from preptensor.decomposition.als import Als
 from preptensor.decomposition.mttkrp import sum_fibers
 from preptensor.decomposition.tensor import SparseTensor
 from preptensor.model.factors import Factors
 from preptensor.model.store import Phrases
 from preptensor.model.vectors import unit
 from preptensor.model.verbs import Verbs
+from preptensor.settings import Decompose
 
 # Chosen on development data; docs/methods.md has the comparison.
 _WHITENING = 0.7
 _FEWEST_PHRASE_ENTRIES = 10
+_STARTING_SWEEPS, _BLEND_WHITENING, _AXIS_WORDS = 4, 0.5, 50_000
 
 
-def factor_vectors(factors: Factors) -> np.ndarray:
+def factor_vectors(factors: Factors, prepositions: int) -> np.ndarray:
     """The paper's vectors: the rows of U, then of Q, with a component's weight shared among the three modes."""
-    return np.vstack([factors.u, factors.q[:-1]]) * np.cbrt(factors.weights)
+    return np.vstack([factors.u, factors.q[:prepositions]]) * np.cbrt(factors.weights)
 
 
 def refined_vectors(factors: Factors, tensor: SparseTensor, verbs: Verbs) -> tuple[np.ndarray, Phrases]:
@@ -38,19 +42,39 @@ def refined_vectors(factors: Factors, tensor: SparseTensor, verbs: Verbs) -> tup
     members = np.concatenate([np.empty(0, np.int64), *ranges])
     keys = np.repeat(verbs.form_lemmas, list(map(len, ranges))) * slices + fibers.slices[members]
     entries = np.bincount(keys, np.diff(fibers.starts)[members])
-    wanted = np.flatnonzero((entries[keys] >= _FEWEST_PHRASE_ENTRIES) & (keys % slices < slices - 1))
+    wanted = np.flatnonzero((entries[keys] >= _FEWEST_PHRASE_ENTRIES) & (keys % slices < len(verbs.prepositions)))
     order = wanted[np.argsort(keys[wanted], kind="stable")]
     phrases, starts = np.unique(keys[order], return_index=True)
     in_phrases = unit(sum_fibers(fibers, contexts, np.append(starts, len(order)), members[order])) - centre
 
     del contexts
-    vectors = np.vstack([unit(dense.times(sums, whiten)), _preposition_vectors(factors)])
+    vectors = unit(dense.times(sums, whiten))
     return vectors, Phrases(*np.divmod(phrases, slices), entries[phrases], unit(dense.times(in_phrases, whiten)))
 
 
-def _preposition_vectors(factors: Factors) -> np.ndarray:
+def starting_vectors(
+    tensor: SparseTensor, totals: np.ndarray, settings: Decompose, verbs: Verbs
+) -> tuple[np.ndarray, Phrases]:
+    """From a short run of ALS on counts from parses, for the likelihood to build on."""
+    values.take_association(tensor, totals)
+    method = Als(tensor, msgspec.structs.replace(settings, orthogonalize=_STARTING_SWEEPS - 1))
+    state = method.start()
+    for sweep in range(_STARTING_SWEEPS):
+        method.step(state, sweep)
+    factors = method.factors(state).without_unseen(totals)
+    del method, state
+    sums, phrases = refined_vectors(factors, tensor, verbs)
+    # A word's own coordinates keep the slices apart, so they tell how it is used; its sum tells what it is about.
+    both = np.hstack([sums, _principal_coordinates(factors)])
+    variances, axes = _axes(dense.gram(both[:_AXIS_WORDS]))
+    projection = (axes * _power(variances, -_BLEND_WHITENING / 2))[:, : settings.rank]
+    projected = unit(phrases.vectors @ projection[: settings.rank].astype(np.float32))
+    return unit(dense.times(both, projection)), phrases._replace(vectors=projected)
+
+
+def preposition_vectors(factors: Factors, prepositions: int) -> np.ndarray:
     """The rows of Q, partly whitened: its main axes follow frequency, and would make all prepositions alike."""
-    rows = factors.q[:-1] * factors.weights
+    rows = factors.q[:prepositions] * factors.weights
     _centre(rows)
     variances, axes = _axes(dense.gram(rows))
     return unit(rows @ (axes * _power(variances, -_WHITENING / 2)) @ axes.T).astype(np.float32)

@@ -1,31 +1,54 @@
 """The decomposition job: COUNTS to a MODEL, on one machine."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import msgspec
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from preptensor import machine
 from preptensor.counting.counts import VOCABULARY, Counts, as_counts
 from preptensor.decomposition import embedding, values
 from preptensor.decomposition.als import Als, Hook, orthogonalize
-from preptensor.decomposition.fitting import fit
-from preptensor.decomposition.tensor import load_tensor
+from preptensor.decomposition.fitting import History, State, fit
+from preptensor.decomposition.likelihood import Likelihood
+from preptensor.decomposition.memory import check_memory
+from preptensor.decomposition.phrase_counts import phrase_counts
+from preptensor.decomposition.tensor import SparseTensor, load_tensor
+from preptensor.decomposition.values import ValueFunction
+from preptensor.decomposition.verb_usage import verb_usage
 from preptensor.decomposition.weighted import Weighted
 from preptensor.errors import PreptensorError
 from preptensor.model.model import Model
-from preptensor.model.store import MODEL_FILES, write_tensor, write_vectors
+from preptensor.model.store import (
+    MODEL_FILES,
+    Phrases,
+    write_factors,
+    write_phrase_counts,
+    write_phrases,
+    write_slice_totals,
+    write_usage,
+    write_vectors,
+)
 from preptensor.model.verbs import Verbs, verb_table
 from preptensor.progress import say
 from preptensor.settings import Decompose, resolve
-from preptensor.simd import padded
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike
 
-_FACTOR_COPIES = 7  # U and W, and the most that a sweep or the refinement holds beside them
-_BYTES_PER_ENTRY = {("als", False): 12, ("als", True): 21, ("weighted", False): 14, ("weighted", True): 18}
+
+class _Own(NamedTuple):
+    """A researcher's functions."""
+
+    hook: Hook
+    values: ValueFunction | None
+
+
+class _Fitted(NamedTuple):
+    vectors: np.ndarray  # of the words, then of the prepositions
+    phrases: Phrases | None
+    history: History
 
 
 def decompose(
@@ -34,72 +57,102 @@ def decompose(
     """Fit a model to `counts` in the folder `output`. `options` are the fields of settings.Decompose.
 
     For ALS, `hook(factors, sweep)` gets [U, W, Q] before each of the first `orthogonalize` sweeps, and returns them.
+    `values` may be a function that gets some `values.Triples` at a time, and returns what to fit for each.
     """
-    settings = resolve(Decompose, config, **options)
-    if settings.method == "weighted":
-        if options.get("values") == "association" or hook is not orthogonalize:
-            raise PreptensorError("--values association and hooks are for --method als")
-        settings = msgspec.structs.replace(settings, values="log")
-    source = as_counts(counts)
-    # Nothing tells whether a user's hook is the one that ran before, so its runs are never taken as equal.
+    own = _Own(hook, options.pop("values") if callable(options.get("values")) else None)
+    asked, source = resolve(Decompose, config, **options), as_counts(counts)
+    settings = _settled(asked, source, own, options.get("values"))
+    # Nothing tells whether a user's function is the one that ran before, so its runs are never taken as equal.
     described = msgspec.structs.asdict(settings) | {"hook": "orthogonalize" if hook is orthogonalize else uuid4().hex}
+    described |= {"values": f"own {uuid4().hex}"} if own.values else {}
     recipe = Recipe("model", MODEL_FILES, described, {"counts": source.identity()})
     with threadpool_limits(1, "blas"):
-        produce(output, recipe, partial(_fill, source, settings, hook))
+        produce(output, recipe, partial(_fill, source, settings, own))
     return Model(output)
 
 
-def _fill(counts: Counts, settings: Decompose, hook: Hook, claim: Claim) -> dict[str, Any]:
+def _settled(settings: Decompose, counts: Counts, own: _Own, given_values: str | None) -> Decompose:
+    """With the method that "best" stands for. Fails if it cannot use what was given."""
+    has_own, method = own.hook is not orthogonalize or own.values, settings.method
+    is_for_factors = settings.values == "log" or settings.vectors == "factors"
+    if method == "best":
+        method = "likelihood" if counts.syntax and not (has_own or is_for_factors) else "als"
+    if method != "als" and (has_own or (method == "weighted" and given_values == "association")):
+        raise PreptensorError("--values association, hooks and functions for values are for --method als")
+    if method == "likelihood" and not counts.syntax:
+        raise PreptensorError(f"--method likelihood needs counts from parses; {counts.path} was made without --syntax")
+    if method == "likelihood" and is_for_factors:
+        raise PreptensorError("--values log and --vectors factors are not for --method likelihood")
+    return msgspec.structs.replace(settings, method=method, values="log" if method == "weighted" else settings.values)
+
+
+def _fill(counts: Counts, settings: Decompose, own: _Own, claim: Claim) -> dict[str, Any]:
     counts.check_whole()
-    _check_memory(counts, settings)
+    check_memory(counts, settings)
+    verbs = Verbs(verb_table(counts.words), counts.words, counts.prepositions)
+    if settings.method == "likelihood":
+        fitted, slices = _by_likelihood(counts, settings, verbs, claim), [*counts.prepositions, counts.slice_names[-1]]
+    else:
+        fitted, slices = _by_least_squares(counts, settings, own, verbs, claim), counts.slice_names
+
+    write_phrases(claim, fitted.phrases)
+    occurrences = [counts.manifest["slices"][name]["occurrences"] for name in counts.prepositions]
+    frequencies = [*counts.read_table(VOCABULARY)["count"].to_pylist(), *occurrences]
+    described = write_vectors(claim, [*counts.words, *counts.prepositions], frequencies, fitted.vectors, verbs.table)
+    about = {"prepositions": counts.prepositions, "slice_names": slices, "tokenized": counts.tokenized}
+    return described | about | {"history": fitted.history}
+
+
+def _load(counts: Counts, settings: Decompose) -> tuple[SparseTensor, np.ndarray]:
     tensor = load_tensor(counts, settings.min_triple_count)
     say(f"{' x '.join(f'{n:,}' for n in tensor.shape)} tensor, {len(tensor.by_row.values):,} non-zeros")
-    totals = values.slice_totals(tensor)
+    return tensor, values.slice_totals(tensor)
 
+
+def _by_least_squares(counts: Counts, settings: Decompose, own: _Own, verbs: Verbs, claim: Claim) -> _Fitted:
+    tensor, totals = _load(counts, settings)
     method: Als | Weighted
     if settings.method == "weighted":
         tensor = tensor._replace(by_column=tensor.by_row)  # frees the second index, which it does not use
         method = Weighted(tensor.by_row, tensor.shape, settings)
     else:
-        values.take_log(tensor) if settings.values == "log" else values.take_association(tensor, totals)
-        method = Als(tensor, settings, hook)
+        if own.values:
+            values.take_own(tensor, totals, own.values)
+        else:
+            values.take_log(tensor) if settings.values == "log" else values.take_association(tensor, totals)
+        method = Als(tensor, settings, own.hook)
     state, history = fit(method, settings.iterations, claim)
     factors = method.factors(state).without_unseen(totals)
     del method, state
+    write_factors(claim, factors)
+    write_slice_totals(claim, totals)
 
-    verbs = Verbs(verb_table(counts.words), counts.words, counts.prepositions)
-    if settings.vectors == "refined":
-        if settings.values != "association":
-            del tensor
-            tensor = load_tensor(counts, settings.min_triple_count)
-            values.take_association(tensor, totals)
-        vectors, phrases = embedding.refined_vectors(factors, tensor, verbs)
-    else:
-        vectors, phrases = embedding.factor_vectors(factors), None
-
-    write_tensor(claim, factors, totals, phrases)
-    occurrences = [counts.manifest["slices"][name]["occurrences"] for name in counts.prepositions]
-    frequencies = [*counts.read_table(VOCABULARY)["count"].to_pylist(), *occurrences]
-    described = write_vectors(claim, [*counts.words, *counts.prepositions], frequencies, vectors, verbs.table)
-    return described | {"prepositions": counts.prepositions, "tokenized": counts.tokenized, "history": history}
+    if settings.vectors == "factors":
+        return _Fitted(embedding.factor_vectors(factors, len(counts.prepositions)), None, history)
+    if settings.values != "association" and not own.values:
+        del tensor
+        tensor = load_tensor(counts, settings.min_triple_count)
+        values.take_association(tensor, totals)
+    words, phrases = embedding.refined_vectors(factors, tensor, verbs)
+    return _Fitted(
+        np.vstack([words, embedding.preposition_vectors(factors, len(counts.prepositions))]), phrases, history
+    )
 
 
-def _check_memory(counts: Counts, settings: Decompose) -> None:
-    words, _, slices = counts.shape
-    entries = counts.manifest["totals"]["entries"]
-    if (least := settings.min_triple_count) > 1:
-        entries = sum(len(part[0]) for name in counts.slice_names for part in counts.parts(name, least))
-        if not entries:
-            raise PreptensorError(f"no triple occurs {least} times; lower --min-triple-count")
-    entries *= 1 if counts.ordered else 2
-    tensor = entries * _BYTES_PER_ENTRY[settings.method, counts.ordered] + 8 * words * slices
-    if settings.method == "weighted":  # a fiber is cut into at least one piece for each core
-        tensor += entries * min(machine.cores() // 3, 22)
-    factors = 4 * _FACTOR_COPIES * words * padded(settings.rank) + 100 * settings.rank**2
-    available = machine.available_memory()
-    if tensor + factors > available:
-        raise PreptensorError(
-            f"this needs about {(tensor + factors) / 1e9:.1f} GB of memory ({tensor / 1e9:.1f} for the tensor, "
-            f"{factors / 1e9:.1f} for the factors) and {available / 1e9:.1f} GB is free; lower --rank, raise "
-            "--min-triple-count, count again with a lower --max-vocab, or use a larger machine"
-        )
+def _by_likelihood(counts: Counts, settings: Decompose, verbs: Verbs, claim: Claim) -> _Fitted:
+    def find_vectors() -> State:
+        say("Finding word vectors to start from.")
+        words, phrases = embedding.starting_vectors(*_load(counts, settings), settings, verbs)
+        return {"vectors": words} | {f"phrase_{name}": array for name, array in phrases._asdict().items()}
+
+    tallies = phrase_counts(counts, settings.min_triple_count)
+    method = Likelihood(tallies, find_vectors, settings)
+    state, history = fit(method, settings.passes, claim)
+    factors = method.factors(state)
+    write_factors(claim, factors)
+    write_phrase_counts(claim, tallies)
+    write_usage(claim, verb_usage(counts, tallies, verbs))
+    prepositions = embedding.preposition_vectors(factors, len(counts.prepositions))
+    prepositions[np.bincount(tallies.triples.entries()[1], minlength=len(prepositions)) == 0] = 0
+    phrases = Phrases(*(state[f"phrase_{name}"] for name in Phrases._fields))
+    return _Fitted(np.vstack([state["vectors"], prepositions]), phrases, history)

@@ -1,10 +1,13 @@
 """The value that stands for a count in the tensor that is decomposed."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from preptensor.decomposition.tensor import Fibers, SparseTensor, row_blocks
+from preptensor.errors import PreptensorError
 from preptensor.jit import kernel
 from preptensor.machine import in_threads
 
@@ -14,6 +17,21 @@ _SHIFT = 2.0
 _COMMON_WORDS = 10_000
 _DAMPING = 0.35  # without it the many rare words take most of the components
 _BLOCKS = 64
+
+
+class Triples(NamedTuple):
+    """Some of the tensor's stored entries, as arrays of one length."""
+
+    word1: np.ndarray  # ids
+    word2: np.ndarray
+    slice: np.ndarray  # a number in Counts.slice_names
+    count: np.ndarray  # type: ignore[assignment]
+    word1_total: np.ndarray  # the word's summed counts on its side of that slice
+    word2_total: np.ndarray
+    slice_total: np.ndarray
+
+
+ValueFunction = Callable[[Triples], np.ndarray]
 
 
 def slice_totals(tensor: SparseTensor) -> np.ndarray:
@@ -45,6 +63,23 @@ def take_association(tensor: SparseTensor, totals: np.ndarray) -> None:
     common = max(np.sort(words)[::-1][:_COMMON_WORDS][-1], 1)
     smoothed[:] = np.minimum(words / common, 1) ** _DAMPING
     _scale(tensor, smoothed)
+
+
+def take_own(tensor: SparseTensor, totals: np.ndarray, function: ValueFunction) -> None:
+    """A user's values, in place. In a symmetric tensor word1 is the smaller id, so that it stays symmetric."""
+    sizes = totals[0].sum(axis=0, dtype=np.float64)
+    for side, fibers in enumerate(tensor.indexes):
+        for first, last in row_blocks(fibers, max(_BLOCKS, len(fibers.values) >> 20)):
+            starts = fibers.starts[fibers.row_starts[first] : fibers.row_starts[last] + 1]
+            own = slice(starts[0], starts[-1])
+            rows = np.repeat(np.arange(first, last), np.diff(fibers.starts[fibers.row_starts[first : last + 1]]))
+            k = np.repeat(fibers.slices[fibers.row_starts[first] : fibers.row_starts[last]], np.diff(starts))
+            i, j = (fibers.columns[own], rows) if side else (rows, fibers.columns[own])
+            i, j = (np.minimum(i, j), np.maximum(i, j)) if len(tensor.indexes) == 1 else (i, j)
+            found = function(Triples(i, j, k, fibers.values[own].copy(), totals[0, i, k], totals[-1, j, k], sizes[k]))
+            if np.shape(found) != k.shape or not np.isfinite(found).all():
+                raise PreptensorError("the function for values must return one finite number for each triple")
+            fibers.values[own] = found
 
 
 def _scale(tensor: SparseTensor, scales: np.ndarray) -> None:

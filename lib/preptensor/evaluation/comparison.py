@@ -15,6 +15,9 @@ from preptensor.settings import Task
 from preptensor.storage.paths import PathLike, as_paths
 
 OURS = "this model"
+_SIDE_BY_SIDE = (
+    "Side by side, by a paired bootstrap. --compare adds other vectors, such as word2vec's, in the same system."
+)
 
 
 class Variant(NamedTuple):
@@ -56,7 +59,9 @@ def run_variants(found: dict[str, Variant], settings: Task, run: Callable[[Varia
     return results
 
 
-def compare(outcomes: dict[str, np.ndarray], measure: Measure, name: str) -> tuple[dict[str, Any], str]:
+def compare(
+    outcomes: dict[str, np.ndarray], measure: Measure, name: str, title: str = _SIDE_BY_SIDE
+) -> tuple[dict[str, Any], str]:
     """Metrics and a table of each system's measure, and of this model's lead over it."""
     metrics: dict[str, Any] = {}
     rows = []
@@ -67,7 +72,6 @@ def compare(outcomes: dict[str, np.ndarray], measure: Measure, name: str) -> tup
             test = result["paired_test"] = paired_test(outcomes[OURS], values, measure)
             rows[-1] += [f"{test['difference']:+.3f}", span(test["interval"]), test["p_value"]]
     header = ["system", name, "95% interval", "this model's lead", "95% interval", "p"]
-    title = "Side by side, by a paired bootstrap. --compare adds other vectors, such as word2vec's, in the same system."
     return metrics, table(title, header, [row + [None] * (len(header) - len(row)) for row in rows])
 
 

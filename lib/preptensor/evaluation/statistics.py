@@ -40,3 +40,9 @@ def paired_test(first: np.ndarray, second: np.ndarray, measure: Measure) -> dict
         "interval": np.percentile(leads, [2.5, 97.5]).tolist(),
         "p_value": min(1.0, 2 * (int(tail) + 1) / (_SAMPLES + 1)),
     }
+
+
+def calibration_error(confidence: np.ndarray, is_right: np.ndarray, bins: int = 10) -> float:
+    """The mean gap between confidence and accuracy, over bins of confidence."""
+    numbers = np.minimum(confidence * bins, bins - 1).astype(int)
+    return float(np.abs(np.bincount(numbers, confidence - is_right)).sum() / max(1, len(confidence)))

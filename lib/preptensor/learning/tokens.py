@@ -7,10 +7,9 @@ import numpy as np
 from preptensor.counting.counts import Counts
 from preptensor.model.model import Model
 from preptensor.model.vectors import unit
-from preptensor.text.words import normalize
+from preptensor.text.words import normalize, stand_ins
 
 BOUNDARY, UNKNOWN = "", " "  # no token is spelt so
-_A_NUMBER = "50"
 _COMMON_WORDS = 30_000
 _LENGTH = 7
 
@@ -37,11 +36,7 @@ class Tokens:
         return np.array([self._ids[word] if word in self._ids else self._guess(word) for word in words], np.int32)
 
     def _guess(self, word: str) -> int:
-        word = normalize(word)
-        for guess in (word, word.rpartition("-")[2] or word, _A_NUMBER if word[0].isdigit() else word):
-            if guess in self._ids:
-                return self._ids[guess]
-        return self.unknown
+        return next((self._ids[guess] for guess in stand_ins(word) if guess in self._ids), self.unknown)
 
     def stems(self) -> np.ndarray:
         """For each token, one id that all the forms of its verb or noun share."""

@@ -8,7 +8,8 @@ import numpy as np
 
 from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
-from preptensor.model.store import SLICE_TOTALS, VECTORS, VOCABULARY, read_factors
+from preptensor.model.phrases import PhraseModel
+from preptensor.model.store import SLICE_TOTALS, VECTORS, VOCABULARY, read_factors, read_phrase_counts
 from preptensor.model.vectors import best, cosines, triple_similarity, unit
 from preptensor.storage.folder import Finished
 from preptensor.storage.inputs import list_inputs
@@ -52,11 +53,19 @@ class Model:
         self.path: str = self.identity["path"]
         self.words = Lexicon(words, self.manifest["tokenized"], "the model's vocabulary", foreign=not self.folder)
         self.prepositions: list[str] = self.manifest["prepositions"]
-        self.slices = Lexicon([*self.prepositions, EXTRA_SLICE], self.manifest["tokenized"], "the model's prepositions")
+        slices = self.manifest.get("slice_names", [*self.prepositions, EXTRA_SLICE])
+        self.slices = Lexicon(slices, self.manifest["tokenized"], "the model's prepositions")
 
     @cached_property
     def factors(self) -> Factors | None:
         return read_factors(self.folder) if self.folder else None
+
+    @cached_property
+    def phrase_model(self) -> PhraseModel | None:
+        """The probabilities of phrases, if this model was fitted by likelihood."""
+        if not (self.folder and self.manifest["settings"]["method"] == "likelihood" and self.factors):
+            return None
+        return PhraseModel(self.factors, read_phrase_counts(self.folder), self.words, self.slices)
 
     def __repr__(self) -> str:
         return f"Model({self.path!r}, words={len(self.words)}, dimensions={self.vectors.shape[1]})"
@@ -98,6 +107,7 @@ class Model:
     def score(self, head: str, preposition: str, child: str) -> float:
         """How well the three go together, as an estimate of the logarithm of their count.
 
+        From a model fitted by likelihood, it is the probability of this preposition between the two words.
         Plain vectors hold no counts, so for them this is the paper's triple similarity.
         """
         return float(self._scores(head, [self.slices.index(preposition)], child)[0])
@@ -107,6 +117,7 @@ class Model:
         if self.factors is None:
             raise PreptensorError(f"{self.path} holds plain vectors; this needs the output of decompose")
         self.score(head, preposition, child)  # names an unknown word
+        assert not self.phrase_model  # which has its own evidence
         ids = ([self.words.index(head)], [self.slices.index(preposition)], [self.words.index(child)])
         return sum(part.item() for part in self.affinities(*map(np.array, ids)))
 
@@ -123,7 +134,7 @@ class Model:
         return np.log(shares * self.slice_sizes.sum() / sizes), fitted
 
     def join(self, head: str, child: str, n: int = 5) -> Ranking:
-        """The prepositions that best join two words."""
+        """The prepositions that best join two words, each with its `score`."""
         known = [k for k, preposition in enumerate(self.prepositions) if self.vector(preposition).any()]
         scores = self._scores(head, known, child)
         return [(self.prepositions[known[k]], float(scores[k])) for k in best(scores, n)]
@@ -136,8 +147,12 @@ class Model:
         if max(i, j) >= len(self.factors.u):
             raise PreptensorError(f"{self.words[max(i, j)]!r} is a preposition, so it is not a head or a child")
         k = np.array(slices)
+        if self.phrase_model:
+            if k.max() >= len(self.prepositions):
+                raise PreptensorError(f"{self.slices[k.max()]!r} is not a preposition")
+            return self.phrase_model.probabilities(np.array([i]), np.array([j]))[0, k]
         fitted = self.factors.block(np.array([i]), np.array([j]), k).ravel()
-        if self.manifest["settings"]["values"] == "log":
+        if self.manifest["settings"]["values"] != "association":
             return fitted
         # An association is measured against the count that independent words would have.
         return fitted + np.log(self.slice_counts(i, k, 0) * self.slice_counts(j, k, -1) / self.slice_sizes[k])

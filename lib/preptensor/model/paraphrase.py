@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from preptensor.errors import PreptensorError, UnknownWordError
-from preptensor.model.store import read_phrases, read_verbs
+from preptensor.model.store import read_phrases, read_usage, read_verbs
 from preptensor.model.vectors import best, unit
 from preptensor.model.verbs import Verbs, verb_table
 from preptensor.text.prepositions import ALL
@@ -23,11 +23,27 @@ _CONTEXT_WEIGHT = 8
 _CONTEXT_DOUBT = 100  # a phrase with this many entries gets half of _CONTEXT_WEIGHT
 
 
+class _Weights(NamedTuple):
+    verb: float
+    verb_given_phrase: float  # as far as the phrase's contexts are trusted
+    contexts: float
+    objects: float
+    conjunct: float
+    preference: float
+    frequency: float
+    squared_frequency: float
+
+
+_BY_PARSES = _Weights(7.3, -5.5, 5.3, 21.0, 0.87, 0.35, 1.25, -0.073)  # fitted on that half too
+_PARSED_DOUBT = 30
+
+
 class Phrase(NamedTuple):
     word: int
     verbs: list[int]  # that the word is a form of
     tag: str
     preposition: str
+    second: str | None = None  # the "with" of "put up with"
 
 
 class Paraphraser:
@@ -36,6 +52,7 @@ class Paraphraser:
         table = read_verbs(model.folder) if model.folder else verb_table(model.words)
         self.verbs = Verbs(table, model.words, model.prepositions)
         self._phrases = read_phrases(model.folder) if model.folder else None
+        self._usage = read_usage(model.folder) if model.folder else None
         self._same_form: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         # Each gives a score for every verb.
         self.compositions: dict[str, Callable[[Phrase], np.ndarray]] = {
@@ -47,20 +64,30 @@ class Paraphraser:
         }
         if self._phrases:
             self.compositions["contexts"] = self._contexts
+        if self._usage:
+            self.compositions["objects"] = self._objects
         self.without_preposition: dict[str, Callable[[Phrase], np.ndarray]] = {
             "verb alone": lambda phrase: self._tuned_addition(phrase, weight=0),
             "verb alone, all forms": lambda phrase: self._pooled_addition(phrase, weight=0),
         }
+        if self._usage:
+            self.without_preposition["verb alone, with conjuncts"] = lambda phrase: self._objects(phrase, alone=True)
 
     def best_composition(self, has_slice: bool = True) -> str:
+        if self._usage and has_slice:
+            return "objects"
         return "contexts" if self._phrases and has_slice else "pooled-addition"
 
     def parse(self, text: str) -> Phrase:
-        if len(words := text.split()) != 2:
-            raise PreptensorError(f'a phrase is a verb and a preposition, such as "made from"; not {text!r}')
-        model = self._model
-        verbs, tag = self.verbs.analyse(words[0].lower())
-        return Phrase(model.words.index(words[0].lower()), verbs, tag, model.words.spelling(words[1].lower()))
+        """A verb and one or two prepositions or particles. An object may stand between, as in "give it up"."""
+        model, (verb, *rest) = self._model, text.lower().split() or [""]
+        particles = [word for word in rest if word in model.prepositions or word in ALL]
+        if rest and not particles:
+            raise UnknownWordError(f"{rest[-1]!r} is not a preposition")
+        if not 1 <= len(particles) <= 2:
+            raise PreptensorError(f'a phrase is a verb and a preposition or two, such as "made from"; not {text!r}')
+        verbs, tag = self.verbs.analyse(verb)
+        return Phrase(model.words.index(verb), verbs, tag, *map(model.words.spelling, particles))
 
     def scores(self, phrase: Phrase, compose: Callable[[Phrase], np.ndarray]) -> np.ndarray:
         """For each verb; minus infinity for those that share a form with the phrase's own."""
@@ -71,8 +98,6 @@ class Paraphraser:
 
     def paraphrase(self, text: str, n: int, composition: str) -> list[tuple[str, float]]:
         phrase, model = self.parse(text), self._model
-        if phrase.preposition not in (*model.prepositions, *ALL):
-            raise UnknownWordError(f"{phrase.preposition!r} is not a preposition")
         has_slice = phrase.preposition in model.prepositions
         name = self.best_composition(has_slice) if composition == "best" else composition
         if model.factors and not has_slice and "addition" not in name:
@@ -80,7 +105,12 @@ class Paraphraser:
         if name not in self.compositions:
             raise PreptensorError(f"this model's compositions are {', '.join(self.compositions)}; not {name!r}")
         scores = self.scores(phrase, self.compositions[name])
-        return [(self.verbs.table[phrase.tag][verb][0], float(scores[verb])) for verb in best(scores, n)]
+        answers: dict[str, float] = {}  # two verbs may share a form, as "found" and "find" do
+        for verb in best(scores, len(scores)):
+            if len(answers) >= n:
+                break
+            answers.setdefault(self.verbs.table[phrase.tag][verb][0], float(scores[verb]))
+        return list(answers.items())
 
     # The paper's compositions. A verb scores as its best form does.
 
@@ -151,15 +181,36 @@ class Paraphraser:
 
     def _contexts(self, phrase: Phrase) -> np.ndarray:
         """The words around the verb in the preposition's slice, trusted as far as they are many."""
-        assert self._phrases
-        verbs, slices, entries, vectors = self._phrases
-        in_slice = np.flatnonzero(slices == self._model.slices.find(phrase.preposition))
-        found = in_slice[verbs[in_slice] == phrase.verbs[0]]
-        target = self._pooled[phrase.verbs[0]]
-        if len(found):
-            weight = _CONTEXT_WEIGHT * entries[found[0]] / (entries[found[0]] + _CONTEXT_DOUBT)
-            target = (target + weight * unit(vectors[found[0]] - self._usual_phrase)) / (1 + weight)
-        return self._pooled @ target.astype(np.float32) + self._bonus
+        target, (entries, contexts) = self._pooled[phrase.verbs[0]], self._phrase_contexts(phrase)
+        weight = _CONTEXT_WEIGHT * entries / (entries + _CONTEXT_DOUBT)
+        return self._pooled @ ((target + weight * contexts) / (1 + weight)).astype(np.float32) + self._bonus
+
+    def _slices(self, phrase: Phrase) -> list[int]:
+        found = (self._model.slices.find(word) for word in (phrase.preposition, phrase.second) if word)
+        return [number for number in found if number >= 0]
+
+    def _phrase_contexts(self, phrase: Phrase) -> tuple[float, np.ndarray]:
+        """How many entries the phrase has, and their direction from the usual phrase."""
+        if self._phrases:
+            verbs, slices, entries, vectors = self._phrases
+            if len(found := np.flatnonzero((verbs == phrase.verbs[0]) & np.isin(slices, self._slices(phrase)))):
+                return entries[found].mean(), unit(vectors[found].mean(axis=0) - self._usual_phrase)
+        return 0, np.zeros(self._pooled.shape[1], np.float32)
+
+    def _objects(self, phrase: Phrase, alone: bool = False) -> np.ndarray:
+        """From parses: above all, a paraphrase takes as objects what the phrase takes as children."""
+        usage, weights, verb = self._usage, _BY_PARSES, phrase.verbs[0]
+        assert usage
+        likeness, slices = self._pooled @ self._pooled[verb], self._slices(phrase)
+        scores = weights.verb * likeness + weights.conjunct * usage.conjuncts(verb)
+        scores += weights.frequency * usage.frequency + weights.squared_frequency * usage.frequency**2
+        if alone or not slices:
+            return scores
+        entries, contexts = self._phrase_contexts(phrase)
+        trust = entries / (entries + _PARSED_DOUBT)
+        scores += trust * (weights.verb_given_phrase * likeness + weights.contexts * (self._pooled @ contexts))
+        objects = np.mean([usage.shared_objects(verb, number, len(self._model.words)) for number in slices], axis=0)
+        return scores + weights.objects * objects + weights.preference * usage.preference[:, slices].mean(axis=1)
 
     @cached_property
     def _usual_phrase(self) -> np.ndarray:

@@ -7,13 +7,25 @@ import numpy as np
 
 from preptensor.errors import PreptensorError
 from preptensor.model.factors import Factors
+from preptensor.model.phrases import PhraseCounts
+from preptensor.model.usage import Usage
 from preptensor.model.verbs import Table
 from preptensor.storage.folder import Finished, Folder
 
 VOCABULARY, VERBS, PHRASES = "vocabulary.parquet", "verbs.parquet", "phrases.parquet"
 VECTORS, PHRASE_VECTORS, SLICE_TOTALS = "vectors.npy", "phrase_vectors.npy", "slice_totals.npy"
 _FACTORS = [f"{name}.npy" for name in Factors._fields]
-MODEL_FILES = (VOCABULARY, VERBS, PHRASES, VECTORS, PHRASE_VECTORS, SLICE_TOTALS, *_FACTORS)
+MODEL_FILES = (
+    VOCABULARY,
+    VERBS,
+    PHRASES,
+    VECTORS,
+    PHRASE_VECTORS,
+    SLICE_TOTALS,
+    *_FACTORS,
+    "counts-*.npy",
+    "usage-*.npy",
+)
 
 
 class Phrases(NamedTuple):
@@ -38,13 +50,38 @@ def write_vectors(
     return {"totals": {"vectors": len(words), "dimensions": vectors.shape[1]}}
 
 
-def write_tensor(folder: Folder, factors: Factors, slice_totals: np.ndarray, phrases: Phrases | None) -> None:
-    import pyarrow as pa
-
+def write_factors(folder: Folder, factors: Factors) -> None:
     for name, array in factors._asdict().items():
         if array is not None:
             _write_floats(folder, f"{name}.npy", array)
+
+
+def write_slice_totals(folder: Folder, slice_totals: np.ndarray) -> None:
     _write_floats(folder, SLICE_TOTALS, slice_totals)
+
+
+def write_phrase_counts(folder: Folder, counts: PhraseCounts) -> None:
+    for name, array in counts.arrays().items():
+        folder.write_array(f"counts-{name}.npy", array)
+
+
+def read_phrase_counts(folder: Finished) -> PhraseCounts:
+    return PhraseCounts.of_arrays(lambda name: folder.read_array(f"counts-{name}.npy"))
+
+
+def write_usage(folder: Folder, usage: Usage) -> None:
+    for name, array in usage._asdict().items():
+        folder.write_array(f"usage-{name}.npy", array)
+
+
+def read_usage(folder: Finished) -> Usage | None:
+    names = [f"usage-{name}.npy" for name in Usage._fields]
+    return Usage(*map(folder.read_array, names)) if names[0] in folder.manifest["files"] else None
+
+
+def write_phrases(folder: Folder, phrases: Phrases | None) -> None:
+    import pyarrow as pa
+
     if phrases is not None and len(phrases.verbs):
         columns = [column.astype(np.int64) for column in phrases[:3]]
         folder.write_table(PHRASES, pa.table(columns, ["verb", "slice", "entries"]))

@@ -30,7 +30,7 @@ class Verbs:
 
     def __init__(self, table: Table, words: Lexicon, prepositions: list[str]) -> None:
         # "like" and "till" are verbs too, but their vectors are those of the prepositions.
-        self.table, self._words, self._prepositions = table, words, set(prepositions)
+        self.table, self._words, self.prepositions = table, words, set(prepositions)
         self.lemmas: list[str] = table["lemma"]
         self.numbers = {lemma: number for number, lemma in enumerate(self.lemmas)}
         ids = [sorted(set(map(self._find, self.forms(number))) - {-1}) for number in range(len(self.lemmas))]
@@ -38,7 +38,7 @@ class Verbs:
         self.form_lemmas = np.repeat(np.arange(len(ids)), list(map(len, ids)))
 
     def _find(self, form: str) -> int:
-        return -1 if form in self._prepositions else self._words.find_exactly(form)
+        return -1 if form in self.prepositions else self._words.find_exactly(form)
 
     def forms(self, number: int) -> set[str]:
         return {form for tag in TAGS for form in self.table[tag][number]}

@@ -25,6 +25,7 @@ from preptensor.parsing.trees.tree import Tree
 MAX_WORDS = 120  # a longer sentence is parsed in pieces
 _PIECE = 60
 _GUIDED_SEARCH = Search(beam=2, splits=3, margin=2.5, slack=0.7)  # chosen on development data
+_SEARCH_WITH_PHRASES = Search(beam=4, splits=5, margin=5.0, slack=1.5)  # keeps heads that the model may yet prefer
 
 
 class Engine:
@@ -44,7 +45,8 @@ class Engine:
             )
             self.search, self._bonus, self._tensor_weights = perceptron.SEARCH, perceptron.BONUS, tensor.FOR_PERCEPTRON
         if self._is_guided:
-            self.search = _GUIDED_SEARCH._replace(least_hint=self.trust.item * self.trust.least_odds)
+            search = _SEARCH_WITH_PHRASES if tensor_model and tensor_model.phrase_model else _GUIDED_SEARCH
+            self.search = search._replace(least_hint=self.trust.item * self.trust.least_odds)
 
     def parse(self, tokens: Tokens, given_tags: list[str] | None = None) -> Parses:
         """With each token's tag, if they are given."""

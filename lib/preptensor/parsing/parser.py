@@ -5,7 +5,6 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from preptensor.jit import announce_compiling
-from preptensor.learning.parts import FILES
 from preptensor.machine import cores, in_threads
 from preptensor.model.model import Model, as_model
 from preptensor.parsing.builtin import open_parser
@@ -20,6 +19,7 @@ from preptensor.parsing.trees.treebank import read_treebank, treebank_files
 from preptensor.settings import Reading, TrainParser, resolve
 from preptensor.storage.inputs import described
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.parts import FILES
 from preptensor.storage.paths import PathLike, Paths
 from preptensor.text.tokens import typed_text
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from preptensor.parsing.chart.derivations import are_finished
 from preptensor.parsing.chart.grammar import Grammar
-from preptensor.parsing.chart.items import LEAF, UNARY
+from preptensor.parsing.chart.items import LEAF, PROJECT, UNARY
 from preptensor.parsing.tokens import Tokens
 from preptensor.parsing.trees.tree import PARTIAL, TOP, Tree
 
@@ -21,6 +21,14 @@ class Parses(NamedTuple):
     items: np.ndarray  # the derivations of all the sentences
     places: np.ndarray  # the token of each word, since the items do not count punctuation
     first_words: np.ndarray  # for each item: the word that its positions count from
+
+    def heads(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each token's head and the rule that joins them; -1 for a root, punctuation and within a flat base NP."""
+        heads, rules = np.full((2, len(self.tags)), -1)
+        own, joins = self._tokens_at("head"), np.flatnonzero(self.items["kind"] >= PROJECT)
+        modifiers = own[self.items["second"][joins]]
+        heads[modifiers], rules[modifiers] = own[joins], self.items["rule"][joins]
+        return heads, rules
 
     def _tokens_at(self, field: str, shift: int = 0) -> np.ndarray:
         return self.places[self.first_words + self.items[field] + shift]

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from preptensor.learning.parts import StoredParts, write_parts
 from preptensor.parsing.network.network import Weights
 from preptensor.storage.folder import Finished, Folder
+from preptensor.storage.parts import StoredParts, write_parts
 
 
 class Shared(NamedTuple):

@@ -33,13 +33,14 @@ class Tokens(NamedTuple):
     indices: np.ndarray
     starts: np.ndarray
     has_space: np.ndarray  # after each token
+    offsets: np.ndarray  # a byte of the text, less its markup, that the token was cut from
 
     @classmethod
     def of_sentences(cls, sentences: Sequence[Sequence[str]]) -> "Tokens":
         numbers: dict[str, int] = {}
         indices = np.array([numbers.setdefault(word, len(numbers)) for word in chain(*sentences)], np.int32)
         starts = np.cumsum([0, *map(len, sentences)])
-        return cls(list(numbers), list(numbers), indices, starts, np.ones(len(indices), bool))
+        return cls(list(numbers), list(numbers), indices, starts, np.ones(len(indices), bool), np.arange(len(indices)))
 
     def batches(self, size: int) -> Iterator["Tokens"]:
         """Whole sentences, about `size` tokens at a time."""
@@ -48,7 +49,8 @@ class Tokens(NamedTuple):
             own = slice(self.starts[first], self.starts[last])
             used, indices = np.unique(self.indices[own], return_inverse=True)
             written, words = ([spellings[n] for n in used.tolist()] for spellings in (self.written, self.words))
-            yield Tokens(written, words, indices, self.starts[first : last + 1] - own.start, self.has_space[own])
+            starts = self.starts[first : last + 1] - own.start
+            yield Tokens(written, words, indices, starts, self.has_space[own], self.offsets[own])
 
     def each(self, spellings: list[str]) -> list[str]:
         """Every token's item of `written` or `words`."""
@@ -57,12 +59,16 @@ class Tokens(NamedTuple):
 
 def tokenize(text: bytes, tokenized: bool, split_hyphens: bool) -> Iterator[Tokens]:
     """The tokens of unwrapped text, some lines at a time."""
+    each = (tokens_of(lines, tokenized, split_hyphens) for lines in lines_of(text, _TEXT_BYTES))
+    return (tokens for tokens in each if len(tokens.indices))
+
+
+def lines_of(text: bytes, size: int) -> Iterator[bytes]:
+    """Whole lines, a little over `size` bytes at a time."""
     text, start = text.removeprefix("\ufeff".encode()), 0
     while start < len(text):
-        end = text.find(b"\n", start + _TEXT_BYTES) + 1 or len(text)
-        part, spans = scan(text[start:end], tokenized, punctuation=True)
-        if len(spans):
-            yield _tokens(part, spans if tokenized else _glued(part, spans), tokenized, split_hyphens)
+        end = text.find(b"\n", start + size) + 1 or len(text)
+        yield text[start:end]
         start = end
 
 
@@ -89,7 +95,11 @@ def _pieces(token: str, split_hyphens: bool) -> tuple[tuple[str, str], ...]:
     return tuple((part, plain(part) or "?") for part in parts)
 
 
-def _tokens(text: bytes, spans: np.ndarray, tokenized: bool, split_hyphens: bool) -> Tokens:
+def tokens_of(lines: bytes, tokenized: bool, split_hyphens: bool) -> Tokens:
+    text, spans = scan(lines, tokenized, punctuation=True)
+    if not len(spans):
+        return Tokens.of_sentences([])
+    spans = spans if tokenized else _glued(text, spans)
     spellings, indices = spellings_of(text, spans)
     is_end = spans[:, 0] == spans[:, 1]
     has_space = np.append(spans[1:, 0] > spans[:-1, 1], True) | np.append(is_end[1:], True)
@@ -110,4 +120,4 @@ def _tokens(text: bytes, spans: np.ndarray, tokenized: bool, split_hyphens: bool
         cuts = range(starts[number] + MAX_SENTENCE_TOKENS, starts[number + 1], MAX_SENTENCE_TOKENS)
         starts = np.insert(starts, number + 1, cuts)
     written, words = map(list, zip(*chain.from_iterable(by_spelling), strict=True))
-    return Tokens(written, words, pieces, starts, spaces)
+    return Tokens(written, words, pieces, starts, spaces, np.repeat(spans[:, 1] - 1, repeats))

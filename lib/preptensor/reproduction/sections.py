@@ -14,7 +14,7 @@ from preptensor.reproduction.published import SYSTEMS
 from preptensor.reproduction.steps import ATTACHMENT_SETS, SELECTION_TESTS, TREEBANKS, Steps
 from preptensor.text.prepositions import SELECTION
 
-MODELS = (*SYSTEMS, "default")
+MODELS = (*SYSTEMS, "default", "syntax")
 
 
 class Table(NamedTuple):
@@ -62,7 +62,7 @@ def paraphrases(steps: Steps) -> Section:
     if all(reports := [steps.paraphrase(name) for name in MODELS]):
         scores = {name: report.metrics["compositions"] for name, report in zip(MODELS, reports, strict=True)}
         rows = [
-            [way, *(by.get(way, {}).get("test", {}).get("mrr") for by in scores.values())] for way in scores["default"]
+            [way, *(by.get(way, {}).get("test", {}).get("mrr") for by in scores.values())] for way in scores["syntax"]
         ]
         yield Table("Mean reciprocal rank on WordNet's test half (not in the paper)", ["composition", *MODELS], rows)
         ours = max(scores["weighted"][way]["test"]["mrr"] for way in ("equation3", "hadamard"))
@@ -73,7 +73,9 @@ def paraphrases(steps: Steps) -> Section:
             f"MRR {ours:.3f} against {theirs:.3f}",
         )
         systems = reports[-1].metrics["systems"]
-        yield _lead("Our default paraphrases better than word2vec at its best", systems["word2vec"]["paired_test"])
+        yield _lead(
+            "Our model from parses paraphrases better than word2vec at its best", systems["word2vec"]["paired_test"]
+        )
     ways = [("word2vec", "addition"), ("word2vec", "hadamard"), ("glove", "addition"), ("glove", "hadamard")]
     ways += [("weighted", "addition"), ("weighted", "equation3"), ("default", "best")]
     models = {name: steps.model(name) for name, _ in ways}
@@ -137,13 +139,34 @@ def attachment(steps: Steps) -> Section:
             "The paper's system attaches 89% of phrases rightly", metrics["interval"][1] >= 0.89, f"{accuracy:.1%}"
         )
         yield _lead("The tensor attaches better than word2vec", metrics["systems"]["word2vec"]["paired_test"])
-    reports = {name: report.metrics for name in ATTACHMENT_SETS if (report := steps.attachment(name, paper=False))}
+    runs = {f"{name}, windows": steps.attachment(name, paper=False) for name in ATTACHMENT_SETS}
+    runs |= {f"{name}, parses": steps.attachment_by_parses(name) for name in ATTACHMENT_SETS}
+    reports = {name: report.metrics for name, report in runs.items() if report}
     rows = [
         [name, *(one["accuracy"] for one in m["systems"].values()), m["systems"]["word2vec"]["paired_test"]["p_value"]]
         for name, m in reports.items()
     ]
     header = ["", "default", "with word2vec", "nearest head", "p against word2vec"]
     yield Table(f"Our system, mean of {steps.seeds} seed(s)", header, rows)
+
+
+def phrases(steps: Steps) -> Section:
+    yield "Naming and attaching phrases, by the model from parses"
+    if not (report := steps.prepositions()):
+        return
+    titles = {"naming": "naming", "unseen": "naming, for unseen pairs", "attachment": "attaching without labels"}
+    for metrics in (report.metrics, *report.metrics["further_tests"]):
+        name = metrics["test"].removeprefix(f"{steps.data.path}/")
+        for key in filter(metrics.get, titles):
+            systems = metrics[key]["systems"]
+            rows = [
+                [system, one["accuracy"], one.get("paired_test", {}).get("p_value")] for system, one in systems.items()
+            ]
+            yield Table(f"{name}: {titles[key]}", ["", "accuracy", "p against this model"], rows)
+        yield _lead(
+            f"The model names better than counts ({name})",
+            metrics["naming"]["systems"]["backed-off counts"]["paired_test"],
+        )
 
 
 def parser(steps: Steps) -> Section:
@@ -169,4 +192,4 @@ def parser(steps: Steps) -> Section:
     yield Table("All sentences", ["", *(column.replace("_", " ") for column in columns)], rows)
 
 
-SECTIONS = (vectors, paraphrases, selection, attachment, parser)
+SECTIONS = (vectors, paraphrases, selection, attachment, phrases, parser)

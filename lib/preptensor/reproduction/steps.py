@@ -17,6 +17,8 @@ SELECTION_TRAINING = "selection/CLC_FCE.txt"
 SELECTION_TESTS = {"CoNLL": "selection/CoNLL.txt", "Stack Exchange": "selection/stackexchange.txt"}
 TREEBANKS = {"wsj-sample": "test", "craft": "dev"}
 BUILT_IN_TEST = "treebanks/gum/dev"
+PHRASE_TESTS = (ATTACHMENT_SETS["Belinkov"][0], ATTACHMENT_SETS["RRR"][1], BUILT_IN_TEST)
+_LAST_PHRASES = 6000
 
 
 class Steps:
@@ -35,13 +37,17 @@ class Steps:
     def counts(self) -> Any:
         return preptensor.count(self.data / "corpus", self.output / "counts")
 
+    @cached_property
+    def syntax_counts(self) -> Any:
+        return preptensor.count(self.data / "corpus", self.output / "syntax-counts", syntax=True)
+
     def model(self, name: str) -> Any:
-        """One of "default", the paper's "als" or "weighted", or a baseline."""
+        """One of "default", "syntax" (the default for counts from parses), the paper's "als" or "weighted", or a baseline."""
         folder = self.output / f"models/{name}"
         if name in BASELINES:
             return preptensor.train_baseline(self.data / "corpus", folder, self._paper, method=name)
-        if name == "default":
-            return preptensor.decompose(self.counts, folder)
+        if name in ("default", "syntax"):
+            return preptensor.decompose(self.counts if name == "default" else self.syntax_counts, folder)
         return preptensor.decompose(self.counts, folder, self._paper, method=name)
 
     def _report(self, task: str, name: str, *arguments: Any, **options: Any) -> Any:
@@ -54,7 +60,7 @@ class Steps:
     def paraphrase(self, name: str) -> Any:
         if not self._has("wordnet/data.verb"):
             return None
-        others = [self.model("word2vec")] if name == "default" else []
+        others = [self.model("word2vec")] if name in ("default", "syntax") else []
         return self._report("paraphrase", name, self.model(name), self.data / "wordnet", compare=others)
 
     def _task(self, task: str, name: str, paper: bool, *paths: Any, seeds: int = 1) -> Any:
@@ -71,6 +77,19 @@ class Steps:
         paths = [self.data / path for path in ATTACHMENT_SETS[name]]
         return self._task("attachment", name.lower(), paper, *paths, seeds=self.seeds)
 
+    def attachment_by_parses(self, name: str) -> Any:
+        if not self._has(*ATTACHMENT_SETS[name]):
+            return None
+        paths = [self.data / path for path in ATTACHMENT_SETS[name]]
+        options = {"counts": self.syntax_counts, "compare": [self.model("word2vec")], "seeds": self.seeds}
+        return self._report("attachment", f"{name.lower()}-syntax", self.model("syntax"), *paths, **options)
+
+    def prepositions(self) -> Any:
+        if not (tests := [self.data / path for path in PHRASE_TESTS if self._has(path)]):
+            return None
+        options = {"compare": [self.model("word2vec")], "last": _LAST_PHRASES}
+        return self._report("prepositions", "syntax", self.model("syntax"), tests, **options)
+
     def selection(self, paper: bool) -> Any:
         tests = [self.data / path for path in SELECTION_TESTS.values() if self._has(path)]
         if not (tests and self._has(SELECTION_TRAINING)):
@@ -80,7 +99,7 @@ class Steps:
     def built_in_parser(self) -> Any:
         if not self._has(BUILT_IN_TEST):
             return None
-        return self._report("parser", "built-in", None, self.data / BUILT_IN_TEST, model=self.model("default"))
+        return self._report("parser", "built-in", None, self.data / BUILT_IN_TEST, model=self.model("syntax"))
 
     def parser(self, treebank: str, paper: bool, gold_tags: bool) -> Any:
         train, test = (f"treebanks/{treebank}/{part}" for part in ("train", TREEBANKS[treebank]))

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from preptensor.counting.counts import Counts
-from preptensor.learning.parts import FILES, StoredParts, write_parts
 from preptensor.learning.sources import Sources
 from preptensor.model.model import Model
 from preptensor.selection import ranker
@@ -17,6 +16,7 @@ from preptensor.settings import Correct, Training, resolve
 from preptensor.storage.folder import Finished
 from preptensor.storage.inputs import described, list_inputs
 from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.parts import FILES, StoredParts, write_parts
 from preptensor.storage.paths import PathLike
 
 _DEFAULT = Correct().confidence

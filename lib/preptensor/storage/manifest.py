@@ -28,6 +28,7 @@ REVISIONS = {
     "report attachment": 2,
     "report selection": 2,
     "report parser": 2,
+    "report prepositions": 2,
 }
 
 Manifest = dict[str, Any]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from preptensor.errors import UnknownWordError
 
 MAX_WORD_BYTES = 255
+_A_NUMBER = "50"
 
 REMOVED = "\ufffc"  # stands for a formula or a template, so that its neighbours stay apart; it is never a word
 
@@ -32,6 +33,12 @@ def plain(text: str) -> str:
 def normalize(text: str, tokenized: bool = False) -> str:
     """The vocabulary's spelling of a token, or of many on separate lines."""
     return text.lower() if tokenized else plain(text).lower()
+
+
+def stand_ins(word: str) -> tuple[str, ...]:
+    """What may serve for a word, best first: itself, a compound's last part, and for a number a usual one."""
+    word = normalize(word)
+    return word, word.rpartition("-")[2] or word, _A_NUMBER if word[:1].isdigit() else word
 
 
 class Lexicon:
