@@ -23,7 +23,9 @@ def random_model(method):
     treebank = prepare(TREES, settings := TrainParser(method=method))
     if method == "collins":
         return treebank, Collins(tabulate(*train_model(treebank, settings)), True)
-    return treebank, Perceptron(np.random.default_rng(0).normal(0, 0.1, 1 << 22).astype("f4"), 0.0, True, True, True)
+    return treebank, Perceptron(
+        np.random.default_rng(0).normal(0, 0.1, 1 << 22).astype("f4"), 1.0, 0.0, True, True, True
+    )
 
 
 def every_tree(grammar, tags, has_base_nps):

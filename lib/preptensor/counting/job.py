@@ -32,7 +32,7 @@ from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
 if TYPE_CHECKING:
     from preptensor.counting.syntax import Syntax
 
-_PARSED_TASK_BYTES = 4 << 20  # about half a minute of parsing
+_PARSED_TASK_BYTES = 2 << 20  # some seconds of parsing, so that no core waits long at the end
 _FILES = (VOCABULARY, *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")))
 
 

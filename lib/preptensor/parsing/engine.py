@@ -41,7 +41,7 @@ class Engine:
             self.search, self._bonus, self._tensor_weights = collins.SEARCH, 0.0, tensor.FOR_COLLINS
         else:
             self.model = perceptron.Perceptron(
-                np.array(model.weights), 0.0, shared.distance, model.sees_lengths, model.has_whole_set
+                np.array(model.weights), model.unit, 0.0, shared.distance, model.sees_lengths, model.has_whole_set
             )
             self.search, self._bonus, self._tensor_weights = perceptron.SEARCH, perceptron.BONUS, tensor.FOR_PERCEPTRON
         if self._is_guided:

@@ -4,9 +4,12 @@ The parser's heads are often function words. Here an auxiliary passes its depend
 to the word that they mark, and "$" to its number.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from preptensor.jit import kernel, lean
 from preptensor.parsing.chart.items import HEAD, MODIFIER, PARENT
@@ -74,7 +77,7 @@ class _Rows(NamedTuple):
 def find_relations(parses: Parses, prepositions: frozenset[str]) -> np.ndarray:
     """Only `prepositions` count as prepositions or particles."""
     heads, rules = parses.heads()
-    grammar, spelt = parses.grammar, [word.lower() for word in parses.tokens.words]
+    grammar, spelt = parses.grammar, pc.utf8_lower(pa.array(parses.tokens.words))
     of_labels = np.array([_CLASSES.get(label, _OTHER) for label in [*grammar.labels, ""]])
     tokens = np.zeros(len(heads), _TOKEN)
     tokens["head"], tokens["tag"] = (
@@ -83,9 +86,12 @@ def find_relations(parses: Parses, prepositions: frozenset[str]) -> np.ndarray:
     )
     for name, column in (("label", MODIFIER), ("parent", PARENT), ("head_label", HEAD)):
         tokens[name] = np.where(heads >= 0, of_labels[grammar.rules.rows[rules, column]], _OTHER)
-    for name, words in (("is_listed", prepositions), ("is_of", {"of"}), ("is_be", _BE)):
-        tokens[name] = np.array([word in words for word in spelt])[parses.tokens.indices]
-    tokens["tag"][np.array([word == "%" for word in spelt])[parses.tokens.indices]] = _SYMBOL
+
+    def among(words: Iterable[str]) -> np.ndarray:
+        return pc.is_in(spelt, pa.array(words, pa.string())).to_numpy(zero_copy_only=False)[parses.tokens.indices]
+
+    tokens["is_listed"], tokens["is_of"], tokens["is_be"] = among(prepositions), among(["of"]), among(_BE)
+    tokens["tag"][among(["%"])] = _SYMBOL
     for name in ("content", "argument", "subject", "object", "conjunct"):
         tokens[name] = -1
     found = _Rows(np.empty((_ROWS_PER_TOKEN * len(tokens), 4), np.int32), np.zeros(1, np.int64))

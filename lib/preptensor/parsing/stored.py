@@ -20,6 +20,7 @@ class PerceptronParts(NamedTuple):
     # The defaults are for format 1.
     sees_lengths: bool = True
     has_whole_set: bool = False
+    unit: float = 1.0  # of the weights
 
 
 class CollinsParts(NamedTuple):
@@ -55,15 +56,23 @@ _LEVELS = {"weights": 60, "vectors": 9, "spelling": 30}
 def write_parser(folder: Folder, parts: ParserParts) -> dict[str, Any]:
     assert isinstance(parts.tagger, NetworkParts)
     named = parts.shared._asdict() | parts.model._asdict() | parts.tagger._asdict()
+    named.pop("unit", None)  # rounding finds another
     named |= named.pop("layers")._asdict()
     return write_parts(folder, named, _LEVELS)
 
 
+def _perceptron(stored: StoredParts, is_format_1: bool) -> PerceptronParts:
+    if is_format_1:
+        return stored.record(PerceptronParts)
+    steps, unit = stored.rounded("weights")
+    return stored.record(PerceptronParts, weights=steps, unit=float(unit))
+
+
 def read_parser(folder: Finished) -> ParserParts:
     stored = StoredParts(folder)
-    is_collins, has_crf = folder.manifest["settings"]["method"] == "collins", folder.manifest["format_version"] == 1
+    is_collins, is_format_1 = folder.manifest["settings"]["method"] == "collins", folder.manifest["format_version"] == 1
     return ParserParts(
         stored.record(Shared),
-        stored.record(CollinsParts) if is_collins else stored.record(PerceptronParts),
-        stored.record(CrfParts) if has_crf else stored.record(NetworkParts, layers=stored.record(Weights)),
+        stored.record(CollinsParts) if is_collins else _perceptron(stored, is_format_1),
+        stored.record(CrfParts) if is_format_1 else stored.record(NetworkParts, layers=stored.record(Weights)),
     )

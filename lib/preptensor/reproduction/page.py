@@ -28,7 +28,8 @@ def reproduce(data: PathLike, output: PathLike, paper: PathLike, seeds: int = 5)
         "<h1>The tensor paper and Collins (1996), reproduced</h1>",
         f"<p>Our corpus has {totals['tokens']:,} tokens and {totals['vocabulary']:,} words. The tensor paper used all "
         "of English Wikipedia, with about a million words, so a claim that fails here may hold at that size. "
-        "<i>als</i> and <i>weighted</i> are the paper's methods; <i>default</i> is ours from windows, and <i>syntax</i> from parses. "
+        "<i>als</i> and <i>weighted</i> are the paper's methods; <i>default</i> is ours from windows, and "
+        "<i>syntax</i> from parses. "
         "A lead counts if p &lt; 0.05.</p>",
         _html(Table("Which claims held", ["claim", "here", "evidence"], claims)),
         *(_html(part) for part in parts if not isinstance(part, Claim)),

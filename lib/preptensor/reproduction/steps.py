@@ -42,7 +42,7 @@ class Steps:
         return preptensor.count(self.data / "corpus", self.output / "syntax-counts", syntax=True)
 
     def model(self, name: str) -> Any:
-        """One of "default", "syntax" (the default for counts from parses), the paper's "als" or "weighted", or a baseline."""
+        """One of "default", "syntax" (from parses), the paper's "als" or "weighted", or a baseline."""
         folder = self.output / f"models/{name}"
         if name in BASELINES:
             return preptensor.train_baseline(self.data / "corpus", folder, self._paper, method=name)

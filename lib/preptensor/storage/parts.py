@@ -46,13 +46,20 @@ class StoredParts:
 
     def record(self, kind: type[Record], **given: Any) -> Record:
         """A named tuple of the parts with its fields' names. A field with a default need not be stored."""
-        names = [name for name in kind._fields if name in self._layout]  # type: ignore[attr-defined]
+        names = [name for name in kind._fields if name in self._layout and name not in given]  # type: ignore[attr-defined]
         return kind(**{name: self.part(name) for name in names}, **given)
+
+    def rounded(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        """A rounded part as it is stored: its steps, and their size."""
+        return self._read_rounded(self._layout[name])
+
+    def _read_rounded(self, file: str) -> tuple[np.ndarray, np.ndarray]:
+        stored = np.load(io.BytesIO(self._folder.read_bytes(file)))
+        return stored["steps"], stored["step"]
 
     def _read(self, file: str | list[str]) -> Any:
         if isinstance(file, list):
             return list(map(self._read, file))
         if file.endswith(".npz"):
-            rounded = np.load(io.BytesIO(self._folder.read_bytes(file)))
-            return rounded["steps"] * rounded["step"]
+            return np.multiply(*self._read_rounded(file))
         return self._folder.read_array(file) if file.endswith(".npy") else self._folder.read_json(file)

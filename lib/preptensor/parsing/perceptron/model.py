@@ -22,6 +22,7 @@ _NEW_CONSTITUENT, _NO_SIBLING = -2, -1
 
 class Perceptron(NamedTuple):
     weights: np.ndarray
+    unit: float  # of the weights, which are stored as small integers: a quarter of the size stays in the cache
     change: float  # in training: added to every weight that is read; then nothing is remembered
     sees_distance: bool  # between a word and its head
     sees_lengths: bool  # and the lengths of spans, and punctuation
@@ -30,7 +31,7 @@ class Perceptron(NamedTuple):
 
 @lean
 def _compute(model: Perceptron, tokens: np.ndarray, kind: int, a: int, b: int, c: int) -> float:
-    weights, change, distance, lengths, whole_set = model
+    weights, _, change, distance, lengths, whole_set = model
     if kind == _RULE:
         return features.rule_score(weights, change, tokens, a, b, c, distance, whole_set)
     if kind == _PAIR:
@@ -49,7 +50,7 @@ def _part(model: Perceptron, tokens: np.ndarray, memo: np.ndarray, kind: int, a:
     place, key = scoring.memo_slot(memo, kind, a, b, c)
     slot = memo[place]
     if slot.key != key or model.change:
-        slot.key, slot.value = key, _compute(model, tokens, kind, a, b, c)
+        slot.key, slot.value = key, model.unit * _compute(model, tokens, kind, a, b, c)
     return slot.value
 
 
@@ -78,7 +79,7 @@ def _pair(model: Any, tokens: np.ndarray, memo: np.ndarray, head: Any, modifier:
 def _rule(model: Any, tokens: np.ndarray, memo: np.ndarray, head: Any, modifier: Any, kind: int, rule: int) -> Any:
     same_side = head.has_left == (modifier.start < head.start)
     sibling = _NEW_CONSTITUENT if kind != EXTEND else head.memory >> 1 if same_side else _NO_SIBLING
-    score = features.sibling_score(model.weights, model.change, sibling, int64(rule))
+    score = model.unit * features.sibling_score(model.weights, model.change, sibling, int64(rule))
     score += _part(model, tokens, memo, _RULE, int64(modifier.head), int64(head.head), int64(rule))
     return score + _part(model, tokens, memo, _SPLIT, int64(max(head.start, modifier.start)), 0, int64(rule))
 
@@ -90,14 +91,14 @@ def _closing(model: Any, tokens: np.ndarray, memo: np.ndarray, item: Any) -> Any
 
 @scoring.unary_score.answered_by(Perceptron)
 def _unary(model: Any, tokens: np.ndarray, memo: np.ndarray, child: Any, rule: int, parent: int) -> Any:
-    score = features.head_score(model.weights, model.change, tokens, child, int64(rule))
+    score = model.unit * features.head_score(model.weights, model.change, tokens, child, int64(rule))
     score += _span_score(model, tokens, memo, child, parent)
     return score + _span_score(model, tokens, memo, child, rule)  # unary rules are numbered above the labels
 
 
 @scoring.root_score.answered_by(Perceptron)
 def _root(model: Any, tokens: np.ndarray, memo: np.ndarray, item: Any) -> Any:
-    return features.head_score(model.weights, model.change, tokens, item, _ROOT_SYMBOL)
+    return model.unit * features.head_score(model.weights, model.change, tokens, item, _ROOT_SYMBOL)
 
 
 @scoring.remember.answered_by(Perceptron)

@@ -23,7 +23,7 @@ def train_weights(grammar: Grammar, examples: list[Example], settings: TrainPars
     passes = settings.passes or int(np.clip(round(_WORDS / words), *_PASSES))
     random = np.random.default_rng(settings.seed)
     order = np.concatenate([random.permutation(len(examples)) for _ in range(passes)])
-    model = Perceptron(np.zeros(1 << WEIGHT_BITS, np.float32), 0.0, settings.distance, settings.distance, True)
+    model = Perceptron(np.zeros(1 << WEIGHT_BITS, np.float32), 1.0, 0.0, settings.distance, settings.distance, True)
     sums = np.zeros_like(model.weights)  # of each change times how late it came, which gives the average
     with progress.bar("Training weights", len(order), "trees") as bar:
         for done, (tokens, right) in enumerate(examples[number] for number in order):
