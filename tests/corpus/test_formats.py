@@ -208,3 +208,24 @@ def test_a_file_that_changes_while_it_is_read(tmp_path):
     text.write_text("Cup of tea.\nMore.\n")
     with pytest.raises(PreptensorError, match="changed while it was being read"):
         list(texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.html", b"<meta charset=iso-8859-1><p>It\x92s a caf\xe9<p>two", ["it 's a café", "two"]),
+        ("a.html", "<meta charset=us-ascii><p>a café<p>two".encode(), ["a café", "two"]),
+        ("a.html", b"<meta charset=shift_jis>" + b"<p>one" * 200 + b"<p>bad \x81<p>two", ["one"] * 200 + ["two"]),
+        ("a.html", b"<nav><a>Home</a><a>About</a></nav><p>un<a>tied</a>", ["home about", "untied"]),
+        ("a.html", b"<p>Use the &lt;table&gt; tag", ["use the table tag"]),
+        (
+            "a.tsv",
+            b'text\tid\n"Hello there\t1\nSecond row\t2\nShe left"\t3\n',
+            ["hello there", "second row", "she left"],
+        ),
+        ("a.txt", b"Go <script>var x = 1;</script>to <o:p>[town](guide.md)</o:p>", ["go to town"]),
+    ],
+)
+def test_text_is_neither_lost_nor_glued(tmp_path, name, content, expected):
+    (tmp_path / name).write_bytes(content)
+    assert read(tmp_path / name) == expected

@@ -22,7 +22,7 @@ def words(text):
         ("It rose{{sfn|A|1990}} to <math>x^{{2}}</math> in {{a|{{b}}}} May.{{c}} So", "it rose to ? in ? may | so"),
         ("{{Infobox|a=[[b]]\n|c={{d}}}}{{e}}\n'''Tea''' is", "tea is"),
         ("{{lang|fr|Thé}} is tea", "? is tea"),
-        ("Sold [http://a.example] by<ref name=a/> the<ref>A {{b|c}}</ref> ton", "sold by the ton"),
+        ("Sold [http://a.example] by<ref name=a/> the<ref>A {{b|c}}</ref> ton", "sold ? by the ton"),
         ("[[File:a.jpg|thumb|A [[pot]] of [http://a.example tea]]]Cups", "cups"),
         ("Tea\n{| class=x\n| a\n{|\n| b\n|}\nof c\n|}\nCups", "tea | cups"),
         ("Tea\n{| class=x\n! a\n| b\nCups", "tea | cups"),
@@ -55,3 +55,18 @@ def test_real_articles_agree_with_the_markup_library():
     del ours["?"], ours["|"], theirs["|"]
     assert ours.total() > 50_000
     assert ((ours - theirs) + (theirs - ours)).total() < ours.total() / 100
+
+
+@pytest.mark.parametrize(
+    ("markup", "kept"),
+    [
+        ("It grew<ref name=x / > in May.\nIt is long.<ref>cite</ref> End.", "It grew in May. It is long. End."),
+        ("It grew.<ref>Smith 1990\nIt is long.<ref>cite</ref> End.", "It grew. It is long. End."),
+        ("to [[de:Berlin|Berlin]] in May[[de:Mai]]", "to Berlin in May"),
+        ("came from [http://x.org] to town", "came from \ufffc to town"),
+        ("to Washington, D.C. {{circa}} 1900", "to Washington, D.C. \ufffc 1900"),
+        ("Then x<y for all z>0 in it", "Then x<y for all z>0 in it"),
+    ],
+)
+def test_no_prose_goes_and_no_false_neighbours_come(markup, kept):
+    assert " ".join(prose(markup).split()) == kept

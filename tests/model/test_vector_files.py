@@ -69,3 +69,16 @@ def test_words_come_out_as_they_went_in(tmp_path, binary):
     before, after = KeyedVectors.load_word2vec_format(tmp_path / "in"), Model(tmp_path / "out")
     assert list(after.words) == before.index_to_key and np.allclose(after.vectors, before.vectors)
     assert (after["’s"][0], after["'s"][0]) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"2 3\na 0,1 0,2 0,3\nb 0,1 0,2 0,3\n", "line 2: expected a word and 3 numbers"),
+        (b"1 2\n" + b"a " + bytes(8) + b"\nb " + bytes(8), "holds more"),
+    ],
+)
+def test_a_file_is_never_half_understood(tmp_path, content, cause):
+    (tmp_path / "vectors").write_bytes(content)
+    with pytest.raises(PreptensorError, match=cause):
+        Model(tmp_path / "vectors")

@@ -68,3 +68,21 @@ def test_the_division_of_a_file_does_not_matter(tmp_path, between):
     for sizes in [(10**9, 10**6), (10**9, 777), (3001, 10**6), (20_000, 9000)]:
         assert read(saved(tmp_path, "a.txt", text), *sizes) == expected
     assert read(saved(tmp_path, "a.jsonl", json.dumps({"text": text}))) == expected
+
+
+HEADLINES = [
+    "Police arrest man after chase in city centre, say reports",
+    "Markets fall as investors worry about rates in Europe",
+    "Scientists find water on distant planet near the star",
+]
+
+
+@pytest.mark.parametrize(
+    "lines", [HEADLINES, [*HEADLINES, *HEADLINES[:2], HEADLINES[2] + "?"], [line.lower() for line in HEADLINES]]
+)
+def test_sentences_of_like_length_keep_their_lines(lines):
+    assert len(sentences("\n".join(lines))) == len(lines)
+
+
+def test_no_sentence_ends_in_an_article():
+    assert len(sentences("He was appointed by the government of the\nUnited States in 1990.")) == 1

@@ -78,7 +78,10 @@ def csv_entries(stream: IO[bytes], path: str, column: str) -> Iterator[Entry]:
     rows, number = csv.reader(remembered(), delimiter=header.delimiter, strict=True), header.line + 1
     while True:
         try:
-            yield from _row_entry(number, next(rows), header)
+            fields = next(rows)
+            if header.delimiter == "\t" and _are_whole_rows(taken, header):
+                raise csv.Error("they span rows")
+            yield from _row_entry(number, fields, header)
         except StopIteration:
             return
         except csv.Error as error:
@@ -89,6 +92,11 @@ def csv_entries(stream: IO[bytes], path: str, column: str) -> Iterator[Entry]:
                     yield Entry(place, b"", f"the row's quotation marks do not pair up ({error})")
         number += len(taken)
         taken.clear()
+
+
+def _are_whole_rows(lines: list[str], header: _Header) -> bool:
+    """Whether lines of TSV that a pair of quotation marks would join are each a row, as in dialogue."""
+    return len(lines) > 1 and header.columns > 1 and all(line.count("\t") == header.columns - 1 for line in lines)
 
 
 def _find_header(head: list[str], path: str, column: str) -> _Header:

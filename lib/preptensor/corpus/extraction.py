@@ -15,7 +15,7 @@ from preptensor.storage.filetypes import bad_byte_cause, first_bad_byte
 from preptensor.storage.inputs import InputFile, check_unchanged
 from preptensor.text.wrapping import SOFT, unwrap
 
-_DOCUMENT_TAG = re.compile(rb"""<doc(?:\s+\w+=(?:"[^\n]{0,1000}?"(?=\s+\w+=|\s*>)|[^\s<>]+)){0,20}\s*>|</doc>""")
+_DOCUMENT_TAG = re.compile(rb"""<doc(?>\s+\w+=(?:"[^\n]{0,1000}?"(?=\s+\w+=|\s*>)|[^\s<>]+)){0,20}\s*>|</doc>""")
 _LINE_END = re.compile(rb"(\r\n|[\r\n]|%b{1,2})" % SOFT)
 _PAGE_START = re.compile(rb"()(?=<page>)")
 
@@ -118,7 +118,7 @@ def _page_text(chunk: Chunk, account: FileRecords) -> bytes:
     from preptensor.corpus.webpage import visible_paragraphs
 
     position, kept = first_bad_byte(chunk.data), []
-    for paragraph in visible_paragraphs(chunk.data) if chunk.data.strip() else ():
+    for paragraph in visible_paragraphs(chunk.data, position < 0) if chunk.data.strip() else ():
         if position >= 0 and "\ufffd" in paragraph:
             account.skip(Skip(-1, _count_lines(chunk.data[:position]) + 1, bad_byte_cause(chunk.data, position)))
         else:

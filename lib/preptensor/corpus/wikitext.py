@@ -7,7 +7,7 @@ left for the tokeniser. No pattern can run past the start of another match of it
 import re
 from collections.abc import Callable
 
-from preptensor.text.markup import BLOCK_TAGS
+from preptensor.text.markup import BLOCK_TAGS, INLINE_TAGS
 from preptensor.text.words import REMOVED
 
 _HOLE = f" {REMOVED} "
@@ -19,14 +19,16 @@ _ELEMENTS |= dict.fromkeys(["math", "chem", "ce", "hiero", "score", "source", "s
 _ELEMENTS |= dict.fromkeys(["table", "gallery", "timeline", "imagemap", "pre", "graph", "mapframe"], "\n")
 _ELEMENT_START = re.compile(rf"<(?:!--|((?i:{'|'.join(_ELEMENTS)}))\b[^<>]*+>)")
 _ELEMENT_ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in _ELEMENTS} | {"comment": re.compile("-->")}
+_ELEMENT_ENDS["ref"] = re.compile(r"</(?i:ref)\s*>|(?P<next><(?i:ref)\b[^<>/]*+>)")  # the end may be the next note's
 
 # Notes stand beside a sentence, so the words around them are true neighbours.
 _NOTE = re.compile(
     r"\s*(?i:sfn\w*|efn[\w-]*|refn?|rp?|cn|fact|citation needed|clarify|dubious|when|who|which|by whom|anchor|sic|"
-    r"page needed|dead link|failed verification|better source[\w ]*)\s*(\||$)"
+    r"page needed|dead link|failed verification|better source[\w ]*+)\s*(\||$)"
 )
 _MARKS = {"nbsp": " ", "spaces": " ", "'": "'", "'s": "'s", "ndash": "–", "mdash": "—", "snd": " – ", "spnd": " – "}
-_NOT_ARTICLE = re.compile(r"\s*((?i:file|image|media|category)|[a-z]{2,3}(-[a-z]+)*|simple)\s*:")
+_NOT_SHOWN = re.compile(r"\s*(?i:file|image|media|category)\s*:")
+_OTHER_WIKI = re.compile(r"\s*([a-z]{2,3}(-[a-z]+)*|simple)\s*:")
 
 _INNER_TEMPLATE = re.compile(r"\{\{([^{}]*+)\}\}")
 _SIMPLE_LINK = re.compile(r"\[\[(?:[^\[\]|:\n]*+\|)?([^\[\]|:\n]++)\]\]")
@@ -44,8 +46,8 @@ def prose(markup: str) -> str:
     text = _nested(_INNER_TEMPLATE.sub(lambda match: _template(match[1]), text), _TEMPLATE_MARK, "{{", _template)
     text = _nested(text, _TABLE_MARK, "{|", lambda _: "\n")
     text = _nested(_SIMPLE_LINK.sub(r"\1", text), _LINK_MARK, "[[", _link)
-    text = _EXTERNAL_LINK.sub(r"\1", text)
-    text = _TAG.sub(lambda match: "\n" if match[1].lower() in BLOCK_TAGS else "", text)
+    text = _EXTERNAL_LINK.sub(lambda match: match[1] or _HOLE, text)
+    text = _TAG.sub(_tag, text)
     text = _SWITCH.sub("", _EMPHASIS.sub("", _NOT_PROSE_LINE.sub("", text)))
     return _HOLES.sub(_hole, text)
 
@@ -57,12 +59,14 @@ def _without_elements(text: str) -> str:
         name = start[1].lower() if start[1] else "comment"
         pieces += [text[position : start.start()], _ELEMENTS.get(name, "")]
         position = start.end()
-        if start[0].endswith("/>"):
+        if start[0][:-1].rstrip().endswith("/"):
             continue
-        if name not in unclosed and (end := _ELEMENT_ENDS[name].search(text, position)):
+        end = None if name in unclosed else _ELEMENT_ENDS[name].search(text, position)
+        if not end:
+            unclosed.add(name)  # so it is looked for only once
+        if end and not end.lastgroup:
             position = end.end()
-        else:
-            unclosed.add(name)  # so it is looked for only once; the rest of its line goes
+        else:  # the rest of its line goes
             position = text.index("\n", position - 1 if text[position - 1] == "\n" else position)
     return "".join([*pieces, text[position:]])
 
@@ -86,7 +90,9 @@ def _nested(text: str, marks: re.Pattern[str], opening: str, replace: Callable[[
 def _hole(match: re.Match[str]) -> str:
     """One mark for a run of them; none for an infobox or the like, which stands between sentences."""
     before = match.string[max(0, match.start() - 8) : match.start()].rstrip(" *#:")
-    is_between = before.endswith(("\n", ".", "!", "?")) and not match.string[match.end()].islower()
+    following = match.string[match.end()]
+    goes_on = following.islower() or (following.isdigit() and not before.endswith("\n"))
+    is_between = before.endswith(("\n", ".", "!", "?")) and not goes_on
     return "" if is_between else f"{REMOVED} "
 
 
@@ -96,4 +102,10 @@ def _template(inside: str) -> str:
 
 def _link(inside: str) -> str:
     title, _, text = inside.partition("|")
-    return "" if _NOT_ARTICLE.match(title) else text or title
+    return "" if _NOT_SHOWN.match(title) else text or ("" if _OTHER_WIKI.match(title) else title)
+
+
+def _tag(match: re.Match[str]) -> str:
+    name = match[1].lower()
+    is_comparison = name not in INLINE_TAGS and re.fullmatch(r"<[a-z](?= |$)[^=]*", match[0])  # as in "x<y and z>0"
+    return "\n" if name in BLOCK_TAGS else match[0] if is_comparison else ""

@@ -15,7 +15,7 @@ from preptensor.text.prepositions import ALL
 if TYPE_CHECKING:
     from preptensor.model.model import Model
 
-# Chosen on the development half of the WordNet phrasal verbs, for word2vec as for the tensor.
+# Chosen on the development half of the WordNet phrasal verbs. No other weight of the preposition lifts word2vec's best.
 _FREQUENCY_BONUS = 0.01
 _PREPOSITION_WEIGHT = 0.5
 _POOLED_PREPOSITION_WEIGHT = 0.3

@@ -20,10 +20,10 @@ def read_vectors(path: PathLike) -> tuple[list[str], np.ndarray]:
     if data.startswith(_FASTTEXT_MAGIC):
         raise PreptensorError(f"{path} is a fastText model; use the .vec file that comes with it")
     header = re.match(rb"\s*(\d+)[ \t]+(\d+)[ \t]*(\r\n|\r|\n)", data)  # GloVe's format has none
-    if header and not re.compile(rb"\s*\S+([ \t]+[-+.\w]+){%d}(\s|$)" % min(int(header[2]), 1 << 16)).match(
+    if header and not re.compile(rb"\s*\S+([ \t]+[-+.,\w]+){%d}(\s|$)" % min(int(header[2]), 1 << 16)).match(
         data, header.end()
     ):
-        spelt, vectors = _binary(data, header.end(), int(header[1]), int(header[2]))
+        spelt, vectors = _binary(data, header.end(), int(header[1]), int(header[2]), path)
     else:
         lines = data.splitlines()
         refuse_foreign(data, path)
@@ -51,13 +51,15 @@ def _decoded(spelt: list[bytes], path: PathLike) -> list[str]:
     return words
 
 
-def _binary(data: bytes, position: int, count: int, size: int) -> tuple[list[bytes], np.ndarray]:
+def _binary(data: bytes, position: int, count: int, size: int, path: PathLike) -> tuple[list[bytes], np.ndarray]:
     words: list[bytes] = []
     rows = []
     while len(words) < count and 0 <= (space := data.find(b" ", position)) < len(data) - 4 * size:
         words.append(data[position:space].lstrip(b"\n"))
         position = space + 1 + 4 * size
         rows.append(data[space + 1 : position])
+    if len(words) == count and data[position:].strip():
+        raise PreptensorError(f"{path} promises {count} vectors of {size} numbers and holds more")
     return words, np.frombuffer(b"".join(rows), "<f4").reshape(len(rows), size)
 
 

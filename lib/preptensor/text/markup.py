@@ -23,6 +23,7 @@ INLINE_TAGS = frozenset(
     """a abbr b bdi big cite code del dfn em font i includeonly ins kbd mark noinclude nowiki onlyinclude q ref
     references s samp small span strike strong sub sup templatestyles time tt u var wbr""".split()  # noqa: SIM905
 )
+_EMBEDDING_TAGS = {"img", "iframe", "video", "audio", "svg", "object"}
 _HOLE = f" {REMOVED} ".encode()
 
 
@@ -35,7 +36,11 @@ class Rule(NamedTuple):
 
 def _tag(match: re.Match[bytes]) -> bytes | None:
     name = match["name"].decode().lower()
-    return b"\n" if name in BLOCK_TAGS else b"" if name in INLINE_TAGS else _HOLE if name == "img" else None
+    if name in BLOCK_TAGS:
+        return b"\n"
+    if name in INLINE_TAGS or name == "o:p":  # Word's
+        return b""
+    return _HOLE if name in _EMBEDDING_TAGS or b"=" in match[0] else None
 
 
 def _entity(match: re.Match[bytes]) -> bytes | None:
@@ -46,17 +51,21 @@ def _entity(match: re.Match[bytes]) -> bytes | None:
 def _tag_pattern(opening: bytes, closing: bytes) -> re.Pattern[bytes]:
     # Without "=", "a <b and c> d" would be a tag.
     attributes = rb"(?:[ \t\x1f\xc2\xa0]{1,40}[\w:-]{1,40} ?=(?:(?!%b|%b)[^\n\r]){0,1000})?" % (opening, closing)
-    return re.compile(opening + rb"/?(?P<name>[a-zA-Z]{1,14}\d?)" + attributes + rb" ?/?" + closing)
+    return re.compile(opening + rb"/?(?P<name>(?:o:)?[a-zA-Z]{1,14}\d?)" + attributes + rb" ?/?" + closing)
 
 
 _RULES = [
     Rule(b"<", _tag_pattern(b"<", b">"), _tag),
+    Rule(b"<", re.compile(rb"<(script|style)\b[^<>\n\r]{0,500}>[^\n\r]{0,5000}?</\1>", re.IGNORECASE), lambda _: b""),
     Rule(b"<", re.compile(rb"<!--[^<\n\r]{0,1000}?-->"), lambda _: b""),
     Rule(b"&", _tag_pattern(b"&lt;", b"&gt;"), _tag),
     Rule(b"&", re.compile(rb"&(?:amp;)?(\w{2,31};|#\d{1,7};|#[xX][\da-fA-F]{1,6};)"), _entity),
     Rule(b"[", re.compile(rb"(?<=\S)\[(?:\d{1,3}|(?:note|nb) \d{1,3}|citation needed|edit)\](?!\()"), lambda _: b""),
     Rule(b"[", re.compile(rb"\[\[(?:Category|File|Image):[^\[\n\r]{0,500}?\]\]"), lambda _: b""),
     Rule(b"]", re.compile(rb"\]\((?:https?://|[./#])[^\s()]{0,1000}+\)"), lambda _: b"]"),  # a Markdown link's target
+    Rule(
+        b"]", re.compile(rb"\]\([\w/.-]{1,200}\.(?:md|html?|png|jpe?g|gif|svg|pdf)(?:#[\w-]{1,200})?\)"), lambda _: b"]"
+    ),
     Rule(b"\x1b", re.compile(rb"\x1b\[[\d;]{0,20}m"), lambda _: b""),  # a terminal's colours
     Rule(b"_", re.compile(rb"__(?:NO|FORCE)?(?:TOC|EDITSECTION|INDEX|GALLERY)__"), lambda _: b""),
     Rule(b"_", re.compile(rb"(?<=\bformula)_\d+"), lambda _: _HOLE, len("formula")),

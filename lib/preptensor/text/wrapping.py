@@ -1,10 +1,11 @@
 """Telling the line ends of hard-wrapped prose from those that end a sentence, a heading or an item.
 
 A line end is judged by the lines near it in its own paragraph, so any stretch of a file gives the same answer once
-it has MARGIN bytes on each side. It is soft in two cases:
+it has MARGIN bytes on each side. It is soft in three cases:
 
 - The lines were filled: most are so long that the next line's first word would not have fitted.
 - The lines are ragged, but a sentence that began with a capital goes on in small letters to its stop.
+- It follows a word such as "the", and the next line has the sentence's stop.
 """
 
 from typing import Any
@@ -23,10 +24,13 @@ _FULL = 0.85  # of the widest line: `fmt` and typists break earlier than they mu
 _LF, _CR, _SPACE, _TAB, _SOFT = b"\n\r \t" + SOFT
 _STOPS, _PAUSES, _CLOSERS, _BULLETS, _NOT_PROSE = (tuple(s) for s in (b".!?", b",;:", b"\"')]_*", b"-*+", b"#|"))
 
+# No sentence ends in these. Each is packed into a number, as `_last_word` packs it.
+_OPEN_WORDS = tuple(int.from_bytes(word) for word in (b"a", b"an", b"the", b"and", b"or"))
+
 _LINE = np.dtype(
     [(name, "i8") for name in ("end", "next", "width", "first_word")]
     + [(name, "?") for name in ("is_long", "has_words", "has_space", "has_capital", "has_stop", "has_pause")]
-    + [(name, "?") for name in ("starts_small", "is_item", "is_apart", "ends_in_stop", "ends_in_colon")],
+    + [(name, "?") for name in ("starts_small", "is_item", "is_apart", "ends_in_stop", "ends_in_colon", "ends_open")],
     align=True,
 )
 
@@ -110,9 +114,21 @@ def _describe(data: np.ndarray, start: int, line: Any) -> None:
         end -= 1 if data[end - 1] < 0x80 else 3
     line.ends_in_stop, line.ends_in_colon = data[end - 1] in _STOPS, data[end - 1] == 58
     line.has_stop |= line.ends_in_stop
+    line.ends_open = _last_word(data, first, end) in _OPEN_WORDS
     line.starts_small = 97 <= data[first] <= 122
     line.is_apart = data[first] in _NOT_PROSE and (_is_blank(data[first + 1]) or data[first + 1] == data[first])
     line.is_item = _starts_item(data, first)
+
+
+@hot
+def _last_word(data: np.ndarray, first: int, end: int) -> int:
+    """Its last four bytes at most."""
+    packed = 0
+    for back in range(min(4, end - first)):
+        if _is_blank(data[end - 1 - back]):
+            break
+        packed |= int(data[end - 1 - back]) << 8 * back
+    return packed
 
 
 @hot
@@ -142,15 +158,17 @@ def _is_soft(ring: np.ndarray, number: int, first: int, last: int) -> bool:
     size = len(ring)
     line, following = ring[number % size], ring[(number + 1) % size]
     width = items = 0
-    is_punctuated = False
+    has_stop = has_pause = has_capital = False
     for other in range(first, last):
         near = ring[other % size]
         if near.is_long:
             return False
         width = max(width, near.width * near.has_space)
         items += near.is_item
-        is_punctuated |= near.has_stop or near.has_pause
-    if not is_punctuated or line.is_apart or following.is_apart:
+        has_stop |= near.has_stop
+        has_pause |= near.has_pause
+        has_capital |= near.has_capital
+    if not (has_stop or (has_pause and has_capital)) or line.is_apart or following.is_apart:
         return False
     if following.is_item and (items > 1 or line.ends_in_stop or line.ends_in_colon):
         return False
@@ -164,7 +182,9 @@ def _is_soft(ring: np.ndarray, number: int, first: int, last: int) -> bool:
             small += after.starts_small
     ends = last - first - 1
     is_filled = width >= (_NARROWEST if ends > 1 else _NARROWEST_PAIR) and full >= max(2 * short, ends / 3)
-    is_filled &= full < 4 or small > 0 or ring[(last - 1) % size].ends_in_stop  # or they are headlines or verse
+    is_filled &= full < 2 or small > 0  # or they are headlines, captions or verse
+    if line.ends_open and line.has_capital and following.has_stop:
+        return True
     return (is_filled and _is_full(line, following, width)) or _continues_sentence(ring, number, first, last)
 
 
