@@ -76,12 +76,13 @@ def question(asked: Callable[..., Any]) -> Any:
 
 
 @cache
-def announce_compiling(message: str) -> None:
-    """From now on, say `message` once if a kernel is not in the cache."""
+def announce_compiling(package: str, message: str) -> None:
+    """From now on, say `message` once if a kernel of `package` is not in the cache."""
 
     class Announcer(event.Listener):
-        def on_start(self, _: Any) -> None:
-            say_once(message)
+        def on_start(self, compiling: Any) -> None:
+            if compiling.data["dispatcher"].py_func.__module__.startswith(package):
+                say_once(message)
 
         def on_end(self, _: Any) -> None:
             pass

@@ -91,3 +91,8 @@ def test_the_hook_orthogonalises_the_modes_that_can_be(dependent):
     assert np.abs(w.T @ w - np.eye(20)).max() < 1e-3
     assert np.abs(w @ (w.T @ factors[1]) - factors[1]).max() < 0.01
     assert q is factors[2]
+
+
+def test_only_a_component_too_short_to_invert_is_left_at_zero():
+    inverse = dense.pseudo_inverse(np.diag([4.0, 1e-32, 1e-50]))
+    np.testing.assert_allclose(np.diag(inverse), [0.25, 1e32, 0])

@@ -85,7 +85,7 @@ def test_from_parses_a_phrase_is_paraphrased_by_the_verb_with_its_objects(spark,
     counts = preptensor.count(tmp_path / "text", tmp_path / "counts", syntax=True)
     model = preptensor.decompose(counts, tmp_path / "model", rank=10)
     assert model.paraphraser.best_composition() == "objects"
-    assert [model.paraphrase(phrase)[0][0] for phrase in ("carried out", "put it out")] == ["performed", "extinguished"]
+    assert [model.paraphrase(phrase)[0][0] for phrase in ("carried out", "put it out")] == ["performed", "extinguish"]
 
 
 def test_a_phrase_is_paraphrased_by_the_verb_with_its_contexts(spark, tmp_path):

@@ -10,6 +10,7 @@ from preptensor.machine import in_threads
 
 _BLOCK_ROWS = 4096
 _NOISE = 1e-7  # float32's relative precision: smaller eigenvalues are rounding error
+_VANISHED = 1e-19  # inverting a shorter component would overflow float32; any longer one can still recover
 
 
 def blocks(matrix: np.ndarray, rows: int = _BLOCK_ROWS) -> list[slice]:
@@ -46,7 +47,8 @@ def pseudo_inverse(symmetric: np.ndarray) -> np.ndarray:
     if not np.isfinite(symmetric).all():
         return np.full_like(symmetric, np.nan)
     lengths = np.sqrt(np.diag(symmetric))
-    scale = 1 / np.where(lengths > 0, lengths, np.inf)  # so that a short component is not taken for noise
+    is_alive = lengths > _VANISHED
+    scale = 1 / np.where(is_alive, lengths, np.inf)  # so that a short component is not taken for noise
     scaling = np.outer(scale, scale)
     return np.linalg.pinv(symmetric * scaling, _NOISE, hermitian=True) * scaling
 

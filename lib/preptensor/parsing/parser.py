@@ -25,6 +25,7 @@ from preptensor.text.tokens import typed_text
 
 BATCH_TOKENS = 3000
 _BATCHES_PER_THREAD = 4
+_COMPILING = "Compiling the parser for this machine. This happens once, and takes up to half a minute."
 
 
 class Attachment(NamedTuple):
@@ -37,7 +38,7 @@ class Parser:
     """The built-in parser, or the one in the folder `source`. With a `model`, the tensor helps to attach phrases."""
 
     def __init__(self, source: PathLike | None = None, model: Model | PathLike | None = None) -> None:
-        announce_compiling("Compiling the parser for this machine. This happens once, and takes up to half a minute.")
+        announce_compiling("preptensor.parsing", _COMPILING)
         folder, tensor = open_parser(source), None if model is None else as_model(model)
         if tensor:
             check_tensor(tensor)

@@ -64,6 +64,13 @@ def count_evidence(tokens: Tokens, choices: Choices, corpus: Surroundings) -> Co
     return CountEvidence(tokens.words, choices.words, stems, frequencies / frequencies.sum(), tables)
 
 
+def has_wording(counted: CountEvidence) -> bool:
+    """Whether any pattern of several places was seen."""
+    return any(
+        len(table) for pattern, table in zip(_PATTERNS, counted.tables, strict=True) if len(pattern.places[0]) > 1
+    )
+
+
 def network_evidence(counted: CountEvidence, corpus: Surroundings, model: Model, seed: int) -> NetworkEvidence:
     tokens, choices, contexts = Tokens(counted.words), Choices(counted.choices), corpus.contexts(seed)
     labels = _labels(tokens, choices)[contexts[:, REACH]]

@@ -23,6 +23,7 @@ _ROUNDS = 700
 _FOLDS = 5
 _UNTRAINED_ODDS = 0.15  # of an error, where no corrections were seen: low, so that it is cautious
 _UNTRAINED_TRUST = 0.55
+_PLACES_TRUST = 0.8  # without the wording, fewer patterns add up to smaller margins
 _BATCH = 8192
 
 
@@ -63,8 +64,9 @@ class Ranker:
         logs = evidence.from_counts(self.counted, contexts)[0]
         options = _best_others(logs, written)
         margins = np.take_along_axis(logs, options, 1) - np.take_along_axis(logs, written[:, None], 1)
+        trust = _UNTRAINED_TRUST if evidence.has_wording(self.counted) else _PLACES_TRUST
         # A writer who errs tends to reach for a common preposition.
-        return options, _UNTRAINED_ODDS * self.counted.prior[written, None] * np.exp(_UNTRAINED_TRUST * margins)
+        return options, _UNTRAINED_ODDS * self.counted.prior[written, None] * np.exp(trust * margins)
 
     def decide(self, text: Text, confidence: float) -> Decisions:
         options, probabilities = self.corrections(text)
