@@ -37,6 +37,21 @@ def wait_for(condition, seconds=120):
         time.sleep(0.005)
 
 
+def python_workers(pid):
+    """How many Python processes run below this one. Spark's launch scripts start others that end at once."""
+    found = 0
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += "python" in child.name()
+    return found
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def kill_tree(pid):
     with suppress(psutil.NoSuchProcess):
         for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import preptensor
-from processes import environment, run, start, wait_for
+from processes import environment, is_alive, python_workers, run, start, wait_for
 
 
 def shell(line, *arguments):
@@ -56,12 +56,12 @@ def test_interrupting_a_count(moment, sent, corpus, tmp_path):
     if moment == "start":
         time.sleep(1.5)
     elif moment == "work":
-        wait_for(lambda: sum("python" in child.name() for child in process.children(recursive=True)) > 1)
+        wait_for(lambda: python_workers(job.pid) > 1)
     family = process.children(recursive=True)
     os.killpg(job.pid, sent) if sent == signal.SIGINT else job.send_signal(sent)
     lines = [line for line in job.stdout.read().splitlines() if line and "tasks" not in line]
     assert (job.wait(), lines) == (130, ["preptensor: interrupted; run the same command again to finish"])
-    assert not [child for child in psutil.wait_procs(family, 2)[1] if child.status() != psutil.STATUS_ZOMBIE]
+    assert not any(map(is_alive, psutil.wait_procs(family, 2)[1]))
     assert not (tmp_path / "out").exists()
 
 

@@ -229,3 +229,13 @@ def test_a_file_that_changes_while_it_is_read(tmp_path):
 def test_text_is_neither_lost_nor_glued(tmp_path, name, content, expected):
     (tmp_path / name).write_bytes(content)
     assert read(tmp_path / name) == expected
+
+
+def test_a_script_of_many_lines_gives_no_words_however_the_file_is_divided(tmp_path):
+    script = '<script type="module">\n' + "for (x of list) if (x < 3) go(x);\n\n" * 300 + "</script>\n"
+    file = saved(tmp_path, "text", ("A cup of tea.\n" + script) * 12)
+    assert read(file) == read(file, 9000, 4000) == ["a cup of tea"] * 12
+
+
+def test_a_chat_log_is_not_xml(tmp_path):
+    assert read(saved(tmp_path, "log", "<Ann> close it with </b>\n<Bo> thanks\n")) == ["ann close it with", "bo thanks"]

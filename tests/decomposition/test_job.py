@@ -61,7 +61,7 @@ def test_a_killed_run_resumes_to_the_same_model(counts, tmp_path_factory, tmp_pa
     resumed = preptensor.decompose(counts, tmp_path, method=method, rank=12, iterations=8)
     assert f"Resuming after {step} 3" in capsys.readouterr().err
     assert np.array_equal(resumed.vectors, model.vectors)
-    assert {path.name for path in tmp_path.iterdir()} == {*resumed.manifest["files"], "manifest.json"}
+    assert {path.name for path in tmp_path.iterdir()} == {*resumed.manifest["files"], "manifest.json", "_recipe.json"}
 
 
 def test_a_fit_that_is_not_finite_keeps_the_last_good_checkpoint(counts, tmp_path):

@@ -12,7 +12,7 @@ import pytest
 import preptensor
 from oracles import read_stored
 from preptensor import PreptensorError
-from processes import kill_tree, run, start, wait_for
+from processes import kill_tree, python_workers, run, start, wait_for
 
 pytestmark = pytest.mark.spark
 
@@ -39,7 +39,7 @@ def test_the_driver_dies_while_writing(corpus, counts, tmp_path):
 
 def test_the_jvm_dies(corpus, counts, tmp_path):
     job = start(*count_command(corpus, tmp_path))
-    wait_for(lambda: any("python" in one.name() for one in psutil.Process(job.pid).children(recursive=True)))
+    wait_for(lambda: python_workers(job.pid))
     kill_tree(psutil.Process(job.pid).children()[0].pid)
     said = job.stdout.read()
     assert job.wait() == 1 and "Traceback" not in said, said

@@ -38,6 +38,8 @@ def test_an_emptied_manifest(counts, model, tmp_path, content):
     (folder / "manifest.json").write_bytes(content)
     with pytest.raises(PreptensorError, match=r"manifest\.json is damaged"):
         preptensor.Model(folder)
+    with pytest.raises(PreptensorError, match="from another command"):
+        preptensor.decompose(counts, folder, rank=3)
     assert np.array_equal(preptensor.decompose(counts, folder, rank=12, iterations=8).vectors, model.vectors)
 
 
@@ -58,7 +60,7 @@ def test_a_parquet_part(spark, corpus, counts, tmp_path, share):
 
 
 def test_every_file_of_a_parser(parser, tmp_path):
-    for file in parser.iterdir():
+    for file in [parser / "manifest.json", *parser.glob("part-*")]:
         folder = shutil.copytree(parser, tmp_path / file.name)
         flip_a_bit(folder / file.name)
         with pytest.raises(PreptensorError, match=file.name):

@@ -37,6 +37,8 @@ from reading import CASES
             "J. A. Lee of the U.S. Army, e.g. The Times, paid 10.50 In all",
             "j. a. lee of the u.s. army e.g. the times paid 10.50 in all",
         ),
+        ("One\n<style>\np { margin: 0 }\n\n</style>\n<!-- a\nnote -->\nTwo", "one | two"),
+        ("Open with <script> here.\n\nEnd with </script>.", "open with script here | end with script"),
         ("So do I. They agree", "so do i | they agree"),
         ("Ελλάδα και 日本。次", "ελλάδα και 日本 | 次"),
         ("an 👨\u200d🎨 artist", "an artist"),
@@ -67,6 +69,11 @@ def test_sentence_ends_after_initials_and_footnotes():
     assert [sentence.split()[0] for sentence in found] == [*starts, "she", "he"]
     assert found[8] == found[10] == "the mill closed in 1950"
     assert found[12] == "log in at https://example.org/start?next=home before noon"
+
+
+def test_a_lone_surrogate_is_named():
+    with pytest.raises(PreptensorError, match="lone surrogate at character 4"):
+        sentences("caf\udce9")
 
 
 ALPHABET = "aaabNst1'’-.,:;&#!?\"() \t\n\r\u00a0\u2003\x1c\x85\u0301\u00adÉΣİ日𝒳😀𠀀"

@@ -78,18 +78,18 @@ def csv_entries(stream: IO[bytes], path: str, column: str) -> Iterator[Entry]:
     rows, number = csv.reader(remembered(), delimiter=header.delimiter, strict=True), header.line + 1
     while True:
         try:
-            fields = next(rows)
-            if header.delimiter == "\t" and _are_whole_rows(taken, header):
-                raise csv.Error("they span rows")
-            yield from _row_entry(number, fields, header)
+            fields, fault = next(rows), ""
         except StopIteration:
             return
         except csv.Error as error:
-            for place, line in enumerate(taken, number):
-                if header.delimiter == "\t":  # many tools never quote in TSV, so a quotation mark is just text
-                    yield from _row_entry(place, line.rstrip("\r\n").split("\t"), header)
-                else:
-                    yield Entry(place, b"", f"the row's quotation marks do not pair up ({error})")
+            fields, fault = [], f"the row's quotation marks do not pair up ({error})"
+        if header.delimiter == "\t" and (fault or _are_whole_rows(taken, header)):
+            for place, line in enumerate(taken, number):  # many tools never quote in TSV, so the marks are just text
+                yield from _row_entry(place, line.rstrip("\r\n").split("\t"), header)
+        elif fault:
+            yield from (Entry(place, b"", fault) for place in range(number, number + len(taken)))
+        else:
+            yield from _row_entry(number, fields, header)
         number += len(taken)
         taken.clear()
 

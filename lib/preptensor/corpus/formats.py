@@ -44,7 +44,8 @@ _NOT_PROSE = {
     rb"-- (MySQL|MariaDB|PostgreSQL) ": "an SQL dump; export its text first",
 }
 _TAGS_IN_TEXT = BLOCK_TAGS | INLINE_TAGS | {"unk"}
-_ELEMENT = re.compile(rb"<([\w:]+)[^<>]*>.*</\w", re.DOTALL)
+# A root has attributes, or no text after it, or its own closing tag. "<Ann> hello" starts a chat log.
+_ELEMENT = re.compile(rb"<([\w:]+)(?:(?:\s[^<>]*=[^<>]*>|>[ \t]*[\r\n]|>\s*<[A-Za-z!]).*</\w|>.*</\1>)", re.DOTALL)
 
 
 def recognize(path: str, head: bytes) -> Format:

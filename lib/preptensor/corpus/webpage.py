@@ -5,11 +5,11 @@ import re
 import webencodings
 from lxml import etree
 
-from preptensor.text.markup import BLOCK_TAGS
-from preptensor.text.words import REMOVED
+from preptensor.text.markup import BLOCK_TAGS, EMBEDDING_TAGS
+from preptensor.text.words import HOLE, REMOVED
 
 _UNSEEN = {"title", "script", "style", "template", "noscript", "rt", "rp", "datalist"}
-_NOT_WORDS = {"img", "svg", "math", "canvas", "video", "audio", "iframe", "object", "input", "select", "textarea"}
+_NOT_WORDS = EMBEDDING_TAGS | {"math", "canvas", "input", "select", "textarea"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NOT_BELIEVED = {"utf-16le", "utf-16be", "replacement", "x-user-defined"}
 _CONTROLS = {"a", "button", "label"}  # a style sheet sets these apart where they touch
@@ -31,7 +31,7 @@ class _Page:
         if self._skipped_depth or is_hidden or tag in _UNSEEN:
             self._skipped_depth += 1
         elif tag in _NOT_WORDS:
-            self._blocks[-1].append(f" {REMOVED} ")
+            self._blocks[-1].append(HOLE)
             self._skipped_depth = 1
         elif tag == "br":
             self._blocks[-1].append("\n")

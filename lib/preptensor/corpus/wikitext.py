@@ -8,14 +8,13 @@ import re
 from collections.abc import Callable
 
 from preptensor.text.markup import BLOCK_TAGS, INLINE_TAGS
-from preptensor.text.words import REMOVED
+from preptensor.text.words import HOLE, REMOVED
 
-_HOLE = f" {REMOVED} "
 _DEEPEST = 40
 
 # Elements whose content is not prose, and what each leaves.
 _ELEMENTS = dict.fromkeys(["ref", "references", "templatestyles", "includeonly"], "")
-_ELEMENTS |= dict.fromkeys(["math", "chem", "ce", "hiero", "score", "source", "syntaxhighlight", "nowiki"], _HOLE)
+_ELEMENTS |= dict.fromkeys(["math", "chem", "ce", "hiero", "score", "source", "syntaxhighlight", "nowiki"], HOLE)
 _ELEMENTS |= dict.fromkeys(["table", "gallery", "timeline", "imagemap", "pre", "graph", "mapframe"], "\n")
 _ELEMENT_START = re.compile(rf"<(?:!--|((?i:{'|'.join(_ELEMENTS)}))\b[^<>]*+>)")
 _ELEMENT_ENDS = {name: re.compile(rf"</(?i:{name})\s*>") for name in _ELEMENTS} | {"comment": re.compile("-->")}
@@ -46,7 +45,7 @@ def prose(markup: str) -> str:
     text = _nested(_INNER_TEMPLATE.sub(lambda match: _template(match[1]), text), _TEMPLATE_MARK, "{{", _template)
     text = _nested(text, _TABLE_MARK, "{|", lambda _: "\n")
     text = _nested(_SIMPLE_LINK.sub(r"\1", text), _LINK_MARK, "[[", _link)
-    text = _EXTERNAL_LINK.sub(lambda match: match[1] or _HOLE, text)
+    text = _EXTERNAL_LINK.sub(lambda match: match[1] or HOLE, text)
     text = _TAG.sub(_tag, text)
     text = _SWITCH.sub("", _EMPHASIS.sub("", _NOT_PROSE_LINE.sub("", text)))
     return _HOLES.sub(_hole, text)
@@ -97,7 +96,7 @@ def _hole(match: re.Match[str]) -> str:
 
 
 def _template(inside: str) -> str:
-    return "" if _NOTE.match(inside) else _MARKS.get(inside, _HOLE)
+    return "" if _NOTE.match(inside) else _MARKS.get(inside, HOLE)
 
 
 def _link(inside: str) -> str:

@@ -22,6 +22,7 @@ from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.parts import FILES
 from preptensor.storage.paths import PathLike, Paths
 from preptensor.text.tokens import typed_text
+from preptensor.text.words import utf8
 
 BATCH_TOKENS = 3000
 _BATCHES_PER_THREAD = 4
@@ -53,7 +54,7 @@ class Parser:
 
     def iterate(self, text: str, tokenized: bool = False) -> Iterator[Tree]:
         """As `parse`, without holding all the trees."""
-        for parses in self.batches(typed_text(text.encode(), tokenized), tokenized):
+        for parses in self.batches(typed_text(utf8(text), tokenized), tokenized):
             yield from parses.trees()
 
     def batches(self, text: bytes, tokenized: bool = False, threads: int | None = None) -> Iterator[Parses]:

@@ -86,6 +86,16 @@ def _glued(text: bytes, spans: np.ndarray) -> np.ndarray:
     return np.delete(spans, joined, axis=0)
 
 
+def _spaces_after(text: bytes, spans: np.ndarray) -> np.ndarray:
+    """A gap that holds only invisible characters is no space."""
+    starts, ends = spans[:-1, 1], spans[1:, 0]
+    has_space = ends > starts
+    is_unusual = np.frombuffer(text + b" ", np.uint8)[starts] != ord(" ")
+    for gap in np.flatnonzero(has_space & is_unusual).tolist():
+        has_space[gap] = any(map(str.isspace, text[starts[gap] : ends[gap]].decode()))
+    return np.append(has_space, True)
+
+
 @lru_cache(1 << 17)
 def _pieces(token: str, split_hyphens: bool) -> tuple[tuple[str, str], ...]:
     """A raw token's parts in a treebank, each as it is written and in plain characters."""
@@ -102,7 +112,7 @@ def tokens_of(lines: bytes, tokenized: bool, split_hyphens: bool) -> Tokens:
     spans = spans if tokenized else _glued(text, spans)
     spellings, indices = spellings_of(text, spans)
     is_end = spans[:, 0] == spans[:, 1]
-    has_space = np.append(spans[1:, 0] > spans[:-1, 1], True) | np.append(is_end[1:], True)
+    has_space = _spaces_after(text, spans) | np.append(is_end[1:], True)
     if tokenized:
         by_spelling = [((unescape(token), unescape(plain(token)) or "?"),) for token in spellings.to_pylist()]
     else:

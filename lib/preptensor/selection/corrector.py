@@ -18,6 +18,7 @@ from preptensor.storage.inputs import described, list_inputs
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.parts import FILES, StoredParts, write_parts
 from preptensor.storage.paths import PathLike
+from preptensor.text.words import utf8
 
 _DEFAULT = Correct().confidence
 
@@ -72,10 +73,10 @@ class Corrector:
         return suggestions, len(text.places)
 
     def suggest(self, text: str, confidence: float = _DEFAULT) -> list[Suggestion]:
-        return self.check(text.encode(), confidence)[0]
+        return self.check(utf8(text), confidence)[0]
 
     def correct(self, text: str, confidence: float = _DEFAULT) -> str:
-        return apply_suggestions(text.encode(), self.suggest(text, confidence)).decode()
+        return apply_suggestions(utf8(text), self.suggest(text, confidence)).decode()
 
 
 def apply_suggestions(data: bytes, suggestions: list[Suggestion]) -> bytes:

@@ -24,6 +24,7 @@ from preptensor.storage.manifest import MANIFEST, DamagedManifest, current_revis
 from preptensor.storage.paths import PathLike, is_local, locate
 
 CHECKPOINT = "_checkpoint.npz"
+_RECIPE = "_recipe.json"  # tells whose folder it is even if the manifest is lost
 _IGNORED = (LOCK, ".DS_Store")
 
 
@@ -96,7 +97,7 @@ def produce(path: PathLike, recipe: Recipe, fill: Callable[[Claim], dict[str, An
 
 def _record(folder: Folder, name: str) -> dict[str, Any]:
     """What can still be read of a manifest or of the mark of an unfinished run."""
-    with suppress(ValueError):
+    with suppress(ValueError, FileNotFoundError):
         if isinstance(record := json.loads(folder.read_bytes(name)), dict):
             return record
     return {}
@@ -116,7 +117,7 @@ def _is_up_to_date(folder: Folder, recipe: Recipe) -> bool:
     try:
         finished = Finished(folder.path, recipe.kind)
     except DamagedManifest:
-        stored = _record(folder, MANIFEST)
+        stored = _record(folder, _RECIPE) or _record(folder, MANIFEST)
         is_same = stored.get("fingerprint") == wanted["fingerprint"] or all(
             stored.get(key) == wanted[key] for key in ("settings", "inputs", "revision")
         )
@@ -150,7 +151,7 @@ def _leftovers(folder: Folder, recipe: Recipe) -> list[str]:
     if record and not kind and (record == UNFINISHED or any(map(recipe.writes, names))):
         kind = recipe.kind  # the record is damaged, so the files' names have to tell
     for name in names:
-        is_ours = kind == recipe.kind and (recipe.writes(name) or name in (MANIFEST, UNFINISHED, CHECKPOINT))
+        is_ours = kind == recipe.kind and (recipe.writes(name) or name in (MANIFEST, UNFINISHED, CHECKPOINT, _RECIPE))
         if not (is_ours or _is_partial(name)):
             raise PreptensorError(f"{folder.path} holds other files, such as {name}; choose an empty folder")
     return names
@@ -187,6 +188,7 @@ def _finish(claim: Claim, recipe: Recipe, results: dict[str, Any]) -> None:
     sizes = claim.sizes()
     written = {name: size for name, size in sizes.items() if recipe.writes(name)}
     checksums = dict(zip(written, in_threads(claim.checksum, written), strict=True))
+    claim.write_json(_RECIPE, {"fingerprint": recipe.stored()["fingerprint"]})
     claim.write_json(MANIFEST, sealed(recipe.stored() | results | {"files": written, "checksums": checksums}))
     for name in sizes:
         if name in (UNFINISHED, CHECKPOINT) or _is_partial(name):
@@ -202,7 +204,7 @@ def _clear_up(claim: Claim, recipe: Recipe) -> None:
 
     def remove_written() -> None:
         for name in claim.sizes():
-            if recipe.writes(name) or _is_partial(name):
+            if recipe.writes(name) or _is_partial(name) or name == _RECIPE:
                 claim.remove(name)
 
     remove_written()

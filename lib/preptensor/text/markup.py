@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.text.words import REMOVED
+from preptensor.text.words import HOLE
 from preptensor.text.wrapping import SOFT
 
 BLOCK_TAGS = frozenset(
@@ -23,8 +23,7 @@ INLINE_TAGS = frozenset(
     """a abbr b bdi big cite code del dfn em font i includeonly ins kbd mark noinclude nowiki onlyinclude q ref
     references s samp small span strike strong sub sup templatestyles time tt u var wbr""".split()  # noqa: SIM905
 )
-_EMBEDDING_TAGS = {"img", "iframe", "video", "audio", "svg", "object"}
-_HOLE = f" {REMOVED} ".encode()
+EMBEDDING_TAGS = frozenset({"img", "iframe", "video", "audio", "svg", "object"})
 
 
 class Rule(NamedTuple):
@@ -40,7 +39,7 @@ def _tag(match: re.Match[bytes]) -> bytes | None:
         return b"\n"
     if name in INLINE_TAGS or name == "o:p":  # Word's
         return b""
-    return _HOLE if name in _EMBEDDING_TAGS or b"=" in match[0] else None
+    return HOLE.encode() if name in EMBEDDING_TAGS or b"=" in match[0] else None
 
 
 def _entity(match: re.Match[bytes]) -> bytes | None:
@@ -68,8 +67,8 @@ _RULES = [
     ),
     Rule(b"\x1b", re.compile(rb"\x1b\[[\d;]{0,20}m"), lambda _: b""),  # a terminal's colours
     Rule(b"_", re.compile(rb"__(?:NO|FORCE)?(?:TOC|EDITSECTION|INDEX|GALLERY)__"), lambda _: b""),
-    Rule(b"_", re.compile(rb"(?<=\bformula)_\d+"), lambda _: _HOLE, len("formula")),
-    Rule(b"_", re.compile(rb"(?<=\bcodice)_\d+"), lambda _: _HOLE, len("codice")),
+    Rule(b"_", re.compile(rb"(?<=\bformula)_\d+"), lambda _: HOLE.encode(), len("formula")),
+    Rule(b"_", re.compile(rb"(?<=\bcodice)_\d+"), lambda _: HOLE.encode(), len("codice")),
 ]
 # A compound that was wrapped at its hyphen is whole again, but "pre- and post-war" stays apart.
 _WRAPPED_COMPOUND = re.compile(rb"-(?<=[\w\x80-\xff]-)[ \t]*+\x1f++[ \t]*+(?!(?:and|or|to)[ \x1f])")

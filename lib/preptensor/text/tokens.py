@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from preptensor.text import scanner
 from preptensor.text.markup import strip_markup
-from preptensor.text.words import MAX_WORD_BYTES, REMOVED, normalize
+from preptensor.text.words import MAX_WORD_BYTES, REMOVED, normalize, utf8
 from preptensor.text.wrapping import unwrap
 
 # No token is empty or holds a space, so these two reserve no spellable word.
@@ -84,7 +84,7 @@ def sentence_ranges(spans: np.ndarray) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str, tokenized: bool = False) -> list[list[str]]:
     """The tokens that counting sees in `text`, by sentence."""
-    data, spans = scan(typed_text(text.encode(), tokenized), tokenized)
+    data, spans = scan(typed_text(utf8(text), tokenized), tokenized)
     words, indices = encode(data, spans, tokenized)
     tokens = words.take(indices).to_pylist()
     return [tokens[first:end] for first, end in sentence_ranges(spans)]

@@ -5,12 +5,13 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from preptensor.errors import UnknownWordError
+from preptensor.errors import PreptensorError, UnknownWordError
 
 MAX_WORD_BYTES = 255
 _A_NUMBER = "50"
 
 REMOVED = "\ufffc"  # stands for a formula or a template, so that its neighbours stay apart; it is never a word
+HOLE = f" {REMOVED} "
 
 APOSTROPHES = "'’ʼ"
 HYPHENS = "-\u2010\u2011"
@@ -23,6 +24,14 @@ _PLAIN = (
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄ"}
 )
 _TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
+
+
+def utf8(text: str) -> bytes:
+    """A user's text as the tokeniser takes it."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise PreptensorError(f"the text has a lone surrogate at character {error.start + 1}") from None
 
 
 def plain(text: str) -> str:

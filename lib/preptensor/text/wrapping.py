@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from preptensor.jit import hot, kernel, lean
+from preptensor.text import scripts
 
 SOFT = b"\x1f"  # stands for each byte of a soft line end; it is white space, and every offset stays the same
-MARGIN = 8192
+MARGIN = 8192 + scripts.LONGEST
 
 _NEAR = 8  # lines on each side
 _WIDEST, _WIDEST_BYTES = 160, 600  # a longer line is a whole paragraph
@@ -36,7 +37,8 @@ _LINE = np.dtype(
 
 
 def unwrap(text: bytes) -> bytes:
-    """The same bytes, with SOFT for those of each soft line end."""
+    """The same bytes, with SOFT for those of each soft line end, and with scripts blanked out."""
+    text = scripts.blank_scripts(text)
     data = np.frombuffer(text + b"\n\0\0\0", np.uint8).copy()
     return data[: len(text)].tobytes() if _soften(data, len(text), np.zeros(2 * _NEAR + 1, _LINE)) else text
 
