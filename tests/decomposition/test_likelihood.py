@@ -12,6 +12,7 @@ from scipy.special import softmax
 import preptensor
 from preptensor import PreptensorError
 from preptensor.cli import main
+from preptensor.model import phrases
 
 VERBS = [["walked", "drove", "ran", "rode", "marched"], ["wrote", "talked", "spoke", "sang", "argued"]]
 NOUNS = [["town", "city", "village", "market", "harbour"], ["friend", "teacher", "doctor", "sister", "neighbour"]]
@@ -55,7 +56,7 @@ def test_unseen_pairs_get_their_preposition_and_counts_prevail(folder):
 def test_the_cp_tensor_holds_the_logits(folder):
     model = preptensor.Model(folder / "model")
     entries = tensorly.cp_to_tensor(model.to_cp_tensor())[model.words.index("drove"), model.words.index("city")]
-    assert softmax(entries[:-1])[model.slices.index("with")] == pytest.approx(
+    assert softmax(entries[:-1] * phrases._SHARPNESS)[model.slices.index("with")] == pytest.approx(
         model.score("drove", "with", "city"), rel=1e-3
     )
 

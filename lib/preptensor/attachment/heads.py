@@ -9,12 +9,12 @@ from preptensor.attachment.data import NO_TAG, Candidates, Instance
 from preptensor.errors import PreptensorError
 from preptensor.model import phrases
 from preptensor.model.model import Model
-from preptensor.model.phrases import ATTACHING, Evidence, PhraseModel
+from preptensor.model.phrases import Evidence, PhraseModel
 from preptensor.progress import say
 
 
 class Weights(NamedTuple):
-    """A handful of numbers, chosen on development data so that the probabilities are calibrated."""
+    """A handful of numbers, fitted by logistic regression to the phrases of GUM's and CRAFT's trees."""
 
     evidence: dict[str, float]
     is_nearest: float
@@ -22,9 +22,22 @@ class Weights(NamedTuple):
     distance: float  # of its logarithm
 
 
-BY_MODEL = Weights(ATTACHING | {"is_verb": 1.58}, 0.41, -1.3, -1.75)
+BY_MODEL = Weights(
+    {
+        "rate": 0.49,
+        "child_role": 0.63,
+        "association": 0.18,
+        "naming": 0.2,
+        "seen": 0.23,
+        "frequency": -0.13,
+        "is_verb": 1.12,
+    },
+    0.97,
+    -1.81,
+    -0.82,
+)
 BY_COUNTS = Weights(
-    {"rate": 0.56, "child_role": 0.54, "seen": 0.38, "frequency": -0.1, "is_verb": 1.44}, 0.46, -1.42, -1.77
+    {"rate": 0.67, "child_role": 0.72, "seen": 0.3, "frequency": -0.13, "is_verb": 1.01}, 0.99, -1.85, -0.88
 )
 
 

@@ -23,7 +23,7 @@ _DAMPING = 0.85  # of counts, since a text that has a phrase once tends to have 
 _LEMMA_PRIOR, _WORD_PRIOR = 10.0, 9.0  # how many counts the estimate below is worth
 _RATE_PRIORS = (60.0, 100.0)
 _CHILD_PRIOR = 8.0
-ATTACHING = {"rate": 0.46, "child_role": 0.48, "association": 0.18, "naming": 0.19, "seen": 0.27, "frequency": -0.08}
+_SHARPNESS = 1.17  # a power of the probabilities, which calibrates them on held-out text
 _RARE_WORDS = 1000  # their mean stands for an unknown word
 
 
@@ -112,7 +112,8 @@ class PhraseModel:
 
     def probabilities(self, heads: np.ndarray, children: np.ndarray) -> np.ndarray:
         """Of each preposition, given that one joins the pair."""
-        return self.with_counts(softmax(self.logits(heads, children)[:, :-1]), heads, children)
+        sharpened = self.with_counts(softmax(self.logits(heads, children)[:, :-1]), heads, children) ** _SHARPNESS
+        return sharpened / sharpened.sum(axis=1, keepdims=True)
 
     def with_counts(self, prior: np.ndarray, heads: np.ndarray, children: np.ndarray) -> np.ndarray:
         """`prior` updated by the counts of the pair's lemmas, and then by those of the pair itself."""
@@ -142,6 +143,16 @@ class PhraseModel:
             np.log1p(counts.lemma_triples.get(lemma_pairs, prepositions)),
             np.log1p(frequency),
             (roles != NOUN).astype(float),
+        )
+
+    def beyond_chance(self, evidence: Evidence, prepositions: np.ndarray) -> Evidence:
+        """Less what the preposition has with any head, so that 0 is no opinion."""
+        as_head = self.counts.role_totals[[VERB, TRANSITIVE, NOUN]].sum(axis=0) + 1
+        usual_rate, usual_share = (np.log(as_head[prepositions] / all_) for all_ in (as_head[-1], as_head[:-1].sum()))
+        return evidence._replace(
+            rate=evidence.rate - usual_rate,
+            association=evidence.association - usual_share,
+            naming=evidence.naming - usual_share,
         )
 
     def _rate(self, heads: np.ndarray, roles: np.ndarray, prepositions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

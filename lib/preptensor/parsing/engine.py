@@ -35,6 +35,7 @@ class Engine:
         self.tagger = CrfTagger(tagger.tagger) if isinstance(tagger, CrfParts) else _guide(tagger)
         self._is_guided = isinstance(tagger, NetworkParts) and tagger.gives_hints
         self.trust, self.splits_hyphens = guide.TRUST, "HYPH" in self.grammar.numbers
+        self._adjectives = [number for label, number in self.grammar.numbers.items() if label.startswith("JJ")]
         self.model: Any
         if isinstance(model, CollinsParts):
             self.model = collins.Collins(tabulate(model.keys, model.counts), shared.distance)
@@ -71,7 +72,9 @@ class Engine:
         if self._tensor:
             words = [tokens.words[index] for index in tokens.indices[places].tolist()]
             sentences = [words[start:end] for start, end in pairwise(word_starts)]
-            phrases = tensor.phrase_hints(self._tensor, self._tensor_weights, sentences, rows, row_starts)
+            is_adjective = np.isin(rows[:, sentence.TAG], self._adjectives)
+            batch = tensor.Sentences(sentences, rows, row_starts, is_adjective)
+            phrases = tensor.phrase_hints(self._tensor, self._tensor_weights, batch)
         given = self.grammar.hints(spans, phrases)
         found = search_chart(self.model, self.grammar.rules, self.search, given, rows, row_starts)
         first_words = np.repeat(word_starts[:-1], np.diff(found.starts))

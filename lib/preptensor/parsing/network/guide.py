@@ -45,10 +45,7 @@ class Guide:
 
     def span_hints(self, edges: np.ndarray, starts: np.ndarray, trust: Trust) -> np.ndarray:
         """For the sentences whose words have these `edges`, and start at these rows."""
-        outputs, _ = self._network.spans(edges, starts)
-        is_single = are_single_words(starts)
-        is_open = is_single | (outputs[:, hints.IS_ITEM] >= trust.least_odds)
-        probabilities.normalize(outputs, starts, is_open)
-        outputs[~is_open, hints.UNFINISHED :] = 0  # no opinion, if a wider search should come here
-        probabilities.weigh(outputs, is_single, *trust.columns())
+        outputs, is_likely = self._network.likely_spans(edges, starts, trust.least_odds)
+        probabilities.normalize(outputs, starts, is_likely)
+        probabilities.weigh(outputs, are_single_words(starts), *trust.columns())
         return outputs

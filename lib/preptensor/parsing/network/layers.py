@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from preptensor.jit import hot, kernel, lean
+from preptensor.parsing.chart.hints import IS_ITEM, UNFINISHED
 from preptensor.simd import LANES, load, multiply_add, splat, store
 
 STATE = 48  # of the LSTM, in each direction
@@ -165,29 +166,59 @@ def lstm_gradients(trace: Trace, starts: np.ndarray, transposed: np.ndarray, d_s
     return d_gates
 
 
-@kernel
-def span_outputs(
-    edges: np.ndarray, starts: np.ndarray, weights: tuple, hidden: np.ndarray, outputs: np.ndarray
-) -> None:
-    """The outputs for each span of each sentence, in the order of the hints.
+@lean
+def _span_layer(edges: np.ndarray, shorter: int, of_length: np.ndarray, hidden: np.ndarray) -> None:
+    """The hidden layer of each of a sentence's spans with `shorter` + 1 words.
 
-    A word's row of `edges` is its vector as a first word, then as a last. `weights` are the vector of each length,
-    the `packed` output layer, and its bias. `hidden` keeps every span's hidden layer if it has the room.
+    A word's row of `edges` is its vector as a first word, then as a last.
     """
-    of_length, of_hidden, bias = weights
+    own = of_length[min(shorter, LONGEST_SPAN)]
+    for start in range(len(hidden)):
+        left, right, units = edges[start], edges[start + shorter], hidden[start]
+        for unit in range(SPAN_HIDDEN):
+            units[unit] = max(left[unit] + right[SPAN_HIDDEN + unit] + own[unit], np.float32(0))
+
+
+@kernel
+def span_layers(edges: np.ndarray, starts: np.ndarray, of_length: np.ndarray, hidden: np.ndarray) -> None:
+    """For training: the hidden layer of each span of each sentence, in the order of the hints."""
     row = 0
     for number in range(len(starts) - 1):
-        first, length = starts[number], starts[number + 1] - starts[number]
-        for shorter in range(length):
-            size, kept = length - shorter, row * (len(hidden) == len(outputs))
-            own = of_length[min(shorter, LONGEST_SPAN)]
+        words = edges[starts[number] : starts[number + 1]]
+        for shorter in range(len(words)):
+            _span_layer(words, shorter, of_length, hidden[row : row + len(words) - shorter])
+            row += len(words) - shorter
+
+
+@kernel
+def screen_spans(
+    edges: np.ndarray, starts: np.ndarray, weights: tuple, least_odds: float, outputs: np.ndarray, found: tuple
+) -> int:
+    """Fill in the first block of each span's outputs. Most spans are too unlikely to need the rest.
+
+    `weights` are the vector of each length, and that block's weights and bias. `found` gets the row and the hidden
+    layer of each word and each span with at least `least_odds`. Returns how many those are.
+    """
+    (of_length, of_hidden, bias), (rows, hidden) = weights, found
+    row = kept = 0
+    for number in range(len(starts) - 1):
+        words = edges[starts[number] : starts[number + 1]]
+        for shorter in range(len(words)):
+            size = len(words) - shorter
+            layer, own = hidden[kept : kept + size], outputs[row : row + size]
+            _span_layer(words, shorter, of_length, layer)
+            _start_at(bias, own)
+            _add_product(layer, of_hidden, own)
             for start in range(size):
-                left, right, units = edges[first + start], edges[first + start + shorter], hidden[kept + start]
-                for unit in range(SPAN_HIDDEN):
-                    units[unit] = max(left[unit] + right[SPAN_HIDDEN + unit] + own[unit], np.float32(0))
-            _start_at(bias, outputs[row : row + size])
-            _add_product(hidden[kept : kept + size], of_hidden, outputs[row : row + size])
+                if shorter == 0 or own[start, IS_ITEM] >= least_odds:
+                    for unit in range(SPAN_HIDDEN):
+                        hidden[kept, unit] = layer[start, unit]
+                    rows[kept] = row + start
+                    kept += 1
+                else:
+                    own[start, UNFINISHED : len(bias)] = 0
             row += size
+    return kept
 
 
 @kernel

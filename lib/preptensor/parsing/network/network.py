@@ -6,8 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from preptensor.parsing.chart.hints import COLUMNS
-from preptensor.parsing.network.layers import SPAN_HIDDEN, Steps, Trace, affine, packed, run_lstm, span_outputs
+from preptensor.parsing.network.layers import (
+    SPAN_HIDDEN,
+    Steps,
+    Trace,
+    affine,
+    packed,
+    run_lstm,
+    screen_spans,
+    span_layers,
+)
 from preptensor.parsing.network.words import TRAITS
+from preptensor.simd import LANES
 
 SPELLING = 48  # the size of a trait's vector
 LAYERS = 2
@@ -70,13 +80,29 @@ class Network:
         outputs = affine(inputs[-1][np.argsort(steps.order)], *self._output)
         return Pass(steps, inputs, traces, outputs[:, : 2 * SPAN_HIDDEN], outputs[:, 2 * SPAN_HIDDEN :])
 
-    def spans(self, edges: np.ndarray, starts: np.ndarray, is_training: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    def spans(self, edges: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The raw outputs and the hidden layer for the spans of the sentences that start at these rows of `edges`."""
-        lengths = np.diff(starts)
-        outputs = np.empty((np.sum(lengths * (lengths + 1) // 2), COLUMNS), np.float32)
-        hidden = np.empty((len(outputs) if is_training else lengths.max(initial=0), SPAN_HIDDEN), np.float32)
-        span_outputs(edges, starts, self._spans, hidden, outputs)
-        return outputs, hidden
+        of_length, of_hidden, bias = self._spans
+        hidden = np.empty((_count_spans(starts), SPAN_HIDDEN), np.float32)
+        span_layers(edges, starts, of_length, hidden)
+        return affine(hidden, of_hidden, bias), hidden
+
+    def likely_spans(self, edges: np.ndarray, starts: np.ndarray, least_odds: float) -> tuple[np.ndarray, np.ndarray]:
+        """The same outputs, and which spans are words or have `least_odds`. The others' labels are left at 0."""
+        (of_length, of_hidden, bias), size = self._spans, _count_spans(starts)
+        outputs, is_likely = np.zeros((size, COLUMNS), np.float32), np.zeros(size, bool)
+        rows, hidden = np.empty(size, np.int64), np.empty((size, SPAN_HIDDEN), np.float32)
+        kept = screen_spans(
+            edges, starts, (of_length, of_hidden[:1], bias[:LANES]), least_odds, outputs, (rows, hidden)
+        )
+        outputs[rows[:kept], LANES:] = affine(hidden[:kept], of_hidden[1:], bias[LANES:])
+        is_likely[rows[:kept]] = True
+        return outputs, is_likely
+
+
+def _count_spans(starts: np.ndarray) -> int:
+    lengths = np.diff(starts)
+    return int(np.sum(lengths * (lengths + 1) // 2))
 
 
 def are_single_words(starts: np.ndarray) -> np.ndarray:

@@ -113,7 +113,7 @@ def _through_spans(
     starts, d_edges = np.append(0, np.cumsum(lengths)), np.zeros(edges.shape, np.float32)
     if not len(lengths):
         return d_edges
-    outputs, hidden = network.spans(edges[is_word], starts, is_training=True)
+    outputs, hidden = network.spans(edges[is_word], starts)
     d_outputs = _span_errors(outputs, starts, [lesson.answers for lesson in batch if lesson.answers])
     slopes.of_spans[:], slopes.of_spans_bias[:] = hidden.T @ d_outputs, d_outputs.sum(axis=0)
     of_words = d_edges[is_word]
