@@ -7,18 +7,13 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 import preptensor
 from benchmarks.bench import JOBS, Bench
+from benchmarks.generated import WORDS, generate
 from benchmarks.measure import Run, row
-from preptensor.machine import in_threads
-from preptensor.storage.files import writing
-from preptensor.text.prepositions import ATTACHMENT
 
-_FILE_TOKENS, _FILES, _TENSOR_FILES = 25_000_000, 20, 6
-_WORDS = 1_000_000
+_TENSOR_FILES = 6
 
 
 def run(bench: Bench) -> None:
@@ -30,7 +25,7 @@ def run(bench: Bench) -> None:
     (packed := bench.work / "one.txt.gz").write_bytes(gzip.compress(text, 1))
     _show(bench, "real, as one gzip file", _count(bench, packed))
     _show_tasks(bench)
-    files = _generate(bench.work / "generated")
+    files = generate(bench.work / "generated")
     _show(bench, "generated", _count(bench, *files))
     _show_tasks(bench)
     _show(bench, "generated", _count(bench, *files[:_TENSOR_FILES]))
@@ -60,7 +55,7 @@ def _count(bench: Bench, *inputs: Path) -> Run:
     events.mkdir()
     log = {"enabled": "true", "dir": events, "compress": "false", "rolling.enabled": "false"}
     properties = [part for name, value in log.items() for part in ("--conf", f"spark.eventLog.{name}={value}")]
-    options = ["--input", *inputs, "--prepositions", "attachment", "--max-vocab", _WORDS]
+    options = ["--input", *inputs, "--prepositions", "attachment", "--max-vocab", WORDS]
     return bench.time("spark-submit", *properties, JOBS / "count_triples.py", *options, repeats=1)
 
 
@@ -79,23 +74,3 @@ def _show_tasks(bench: Bench) -> None:
             )
     for number, times in enumerate(seconds.values(), 1):
         row(f"  stage {number}: {len(times)} task(s)", f"median {np.median(times):.2f}", f"most {max(times):.2f}")
-
-
-def _generate(folder: Path) -> list[Path]:
-    """Independent tokens by Zipf's law, of which a seventh are prepositions, in sentences of about 23."""
-    words = pa.array(["\n", *ATTACHMENT, *(np.base_repr(n, 36).lower() + "x" for n in range(int(1.2 * _WORDS)))])
-    prepositions, others = (
-        1 / np.arange(1, len(ATTACHMENT) + 1) ** 1.3,
-        1 / np.arange(2, len(words) - len(ATTACHMENT) + 1),
-    )
-    shares = np.cumsum([0.04, *(0.14 * prepositions / prepositions.sum()), *(0.82 * others / others.sum())])
-    urn = np.searchsorted(shares, np.linspace(0, shares[-1], 1 << 26, endpoint=False)).astype(np.int32)
-
-    def write(number: int) -> Path:
-        if not (path := folder / f"{number:02}.txt").exists():
-            tokens = words.take(urn[np.random.default_rng(number).integers(0, len(urn), int(_FILE_TOKENS / 0.96))])
-            with writing(path) as stream:
-                stream.write(pc.binary_join(pa.ListArray.from_arrays([0, len(tokens)], tokens), " ")[0].as_buffer())
-        return path
-
-    return in_threads(write, range(_FILES))

@@ -3,7 +3,7 @@ import ast
 from processes import ROOT
 
 # A stage may import only those before it.
-ORDER = """errors progress machine jit simd storage settings samples text corpus spark model parsing counting
+ORDER = """errors progress machine jit simd storage settings samples text corpus spark model parsing questions counting
     decomposition baselines learning attachment selection evaluation export info plots demo reproduction cli __main__"""
 
 

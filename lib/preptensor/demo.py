@@ -11,7 +11,7 @@ _SHOWN = ("of", "in", "between", "during", "against", "by")
 def run_demo(output: PathLike) -> str:
     folder, text = Folder(output), gensim_sample(WIKIPEDIA)
     kinds = {
-        "windows": preptensor.count(text, folder / "counts"),
+        "windows": preptensor.count(text, folder / "counts", contexts=True),
         "parses": preptensor.count(text, folder / "syntax-counts", syntax=True, min_count=2),
     }
     model = preptensor.decompose(kinds["windows"], folder / "model", rank=100)
@@ -28,4 +28,11 @@ def run_demo(output: PathLike) -> str:
     for head, child in [("born", "1950"), ("derived", "greek"), ("written", "aristotle")]:
         answers = ", ".join(f"{word} {probability:.0%}" for word, probability in from_parses.join(head, child, 3))
         lines.append(f"{head} ... {child}: {answers}")
-    return "\n".join([*lines, "", f"Try: preptensor join moved city --model {folder / 'syntax-model'}"])
+    lines.append("")
+    for row in kinds["parses"].profile("depend", n=2).query("role == 'head'").to_dict("records"):
+        lines.append(f"depend {row['preposition']}: {row['count']} times ({', '.join(row['partners'])})")
+    tries = [
+        f"concordance depend on --counts {folder / 'counts'}",
+        f"join moved city --model {folder / 'syntax-model'}",
+    ]
+    return "\n".join([*lines, "", *(f"Try: preptensor {one}" for one in tries)])

@@ -56,15 +56,27 @@ def heat_map(counts: Counts, preposition: str, n: int = 25) -> Figure:
 
 @_plain_text
 def compare(counts: Counts, first: str, second: str, n: int = 12) -> Figure:
-    """The words that most prefer each of two prepositions to the other."""
-    a, b = (matrix.sum(axis=0) + matrix.sum(axis=1) + 2.0 for matrix in map(counts.slice, (first, second)))
-    ratio = np.log2(a / a.sum() * b.sum() / b)
-    order = np.argsort(ratio / np.sqrt(1 / a + 1 / b))  # by z-score, so that rare words do not win by chance
-    shown = np.concatenate([order[:n], order[-n:]])
-    shown = shown[np.argsort(ratio[shown])]
-    figure, axes = _figure(f'Words that prefer "{first}" (right) or "{second}" (left)', 7, 6)
-    axes.barh([counts.words[i] for i in shown], ratio[shown], color=np.where(ratio[shown] > 0, _BLUE, _ORANGE))
-    axes.set_xlabel(f'log2 of the word\'s share around "{first}" over its share around "{second}"')
+    """The words that most prefer each of two prepositions to the other, as heads and as children."""
+    rows = counts.contrast(first, second, n=n)
+    figure = Figure((9, 6), layout="constrained")
+    figure.suptitle(f'Words that prefer "{first}" (blue) or "{second}" (orange)')
+    for axes, role in zip(figure.subplots(1, 2), ("head", "child"), strict=True):
+        own = rows[rows["role"] == role]
+        lead = own["log_ratio"].where(own["preposition"] == first.lower(), -own["log_ratio"]).sort_values()
+        axes.barh(own["word"][lead.index], lead, color=np.where(lead > 0, _BLUE, _ORANGE))
+        axes.set(title=f"as the {role}", xlabel="log2 of the ratio of the word's shares")
+    return figure
+
+
+@_plain_text
+def profile(counts: Counts, word: str, n: int = 10) -> Figure:
+    """The prepositions that follow a word, and those that govern it."""
+    rows, figure = counts.profile(word, n=n), Figure((9, 4), layout="constrained")
+    titles = {"head": f"{word} ...", "child": f"... {word}"}
+    for axes, (role, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        own = rows[rows["role"] == role][::-1]
+        axes.barh(own["preposition"], own["count"], color=_BLUE)
+        axes.set(title=title, xlabel="count")
     return figure
 
 

@@ -53,3 +53,12 @@ def test_damage_that_shows_without_checksums_is_named(released, tmp_path, name):
         file.write(b"((((\xff" * 4)
     with pytest.raises(PreptensorError, match=f"{name} is missing, cut short or changed"):
         preptensor.Model(copy)
+
+
+def test_older_counts_answer_questions_as_far_as_they_can(released):
+    counts, text = preptensor.Counts(released / "counts"), (released / "corpus.txt").read_text()
+    assert counts.profile("depends").iloc[0][["preposition", "count"]].tolist() == ["on", text.count("depends on")]
+    lines = counts.concordance("depends", "on", n=None)
+    assert len(lines) == text.count("depends on") and lines["left"].str.endswith("depends").all()
+    with pytest.raises(PreptensorError, match="count again"):
+        preptensor.Counts(released / "bare-counts").profile("depends")

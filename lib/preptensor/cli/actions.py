@@ -53,7 +53,7 @@ def demo(output: str) -> None:
     show(run_demo(output))
 
 
-def _given_or_usual(path: str | None, name: str, in_demo: str) -> str:
+def given_or_usual(path: str | None, name: str, in_demo: str) -> str:
     """The option's value, or the environment's, or the demo's."""
     variable = f"PREPTENSOR_{name.upper()}"
     if path := path or os.environ.get(variable):
@@ -65,7 +65,7 @@ def _given_or_usual(path: str | None, name: str, in_demo: str) -> str:
 
 
 def open_model(path: str | None) -> Any:
-    return preptensor.Model(_given_or_usual(path, "model", "model"))
+    return preptensor.Model(given_or_usual(path, "model", "model"))
 
 
 def _read(file: str) -> bytes:
@@ -84,7 +84,7 @@ def _read(file: str) -> bytes:
     return data
 
 
-def _write(data: bytes, output: str | None) -> None:
+def write_result(data: bytes, output: str | None) -> None:
     from preptensor.storage.files import writing_new
 
     if not output:
@@ -128,9 +128,9 @@ def correct(
     if corrector and counts:
         raise PreptensorError("give --corrector or --counts, not both")
     settings, data = resolve(Correct, **options), _read(file)
-    loaded = preptensor.Corrector(_given_or_usual(corrector or counts, "corrector", "counts"))
+    loaded = preptensor.Corrector(given_or_usual(corrector or counts, "corrector", "counts"))
     suggestions, prepositions = loaded.check(data, settings.confidence)
-    _write(WRITERS[format](file, data, suggestions), output)
+    write_result(WRITERS[format](file, data, suggestions), output)
     if format == "show":
         say(f"{len(suggestions):,} suggestion(s) for {prepositions:,} preposition(s).")
 
@@ -194,7 +194,7 @@ def dependencies(treebank: list[str], output: str | None) -> None:
     from preptensor.parsing.trees.dependencies import to_dependencies
 
     trees = enumerate(preptensor.read_treebank(treebank), 1)
-    _write("".join(to_conllu(to_dependencies(tree), number) for number, tree in trees).encode(), output)
+    write_result("".join(to_conllu(to_dependencies(tree), number) for number, tree in trees).encode(), output)
 
 
 def download(output: str) -> None:

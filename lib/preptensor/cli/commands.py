@@ -3,7 +3,7 @@
 from typing import Any
 
 from preptensor import settings
-from preptensor.cli import actions
+from preptensor.cli import actions, questions
 from preptensor.cli.actions import job
 from preptensor.cli.parser import Argument, Command
 
@@ -42,6 +42,17 @@ _TENSOR = _optional("--model", "MODEL", "the output of decompose, to help attach
 _TREEBANK = _required("--treebank", "PATH", "Penn-style trees: files, folders or globs", **_MANY)
 _INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files"
 _EDITS = "text with (written*/correct) edits, or M2"
+_ASKED = [
+    _optional("--counts", "COUNTS", "the output of count (default: $PREPTENSOR_COUNTS, or the demo's)"),
+    _switch("--exact", "do not merge a word's inflections"),
+    _optional("--output", "FILE", "a new file to write (default: standard output)"),
+]
+_ROWS = _optional("--top", "N", "rows in each section, at most", type=int)
+
+
+def _formats(*names: str) -> Argument:
+    return "--format", {"choices": ["table", "csv", "json", *names], "help": "default: by the output's name, or table"}
+
 
 COMMANDS = [
     Command(
@@ -72,6 +83,45 @@ COMMANDS = [
             _required("--output", "FILE", "the file to write"),
             ("--format", {"choices": ["tns", "text", "binary"], "help": "default: binary for .bin, else text"}),
             _switch("--log", "write log(1 + count)"),
+        ],
+    ),
+    Command(
+        "profile",
+        "the prepositions that go with a word, or the words that go with a preposition",
+        questions.profile,
+        [
+            _optional("word", "WORD", "a word, or a preposition"),
+            _optional("preposition", "PREPOSITION", "go deeper into this one", nargs="?"),
+            _optional("--model", "MODEL", "adds what is likely but was never seen, or a preposition's uses"),
+            *_ASKED,
+            _ROWS,
+            _formats("html"),
+        ],
+    ),
+    Command(
+        "concordance",
+        "the lines behind a count, from counts made with --contexts",
+        questions.concordance,
+        [
+            _optional("phrase", "WORD", 'a word and its preposition, as "depend on" or "in december"', nargs="+"),
+            _optional("--child", "WORD", 'only lines with this child, as "weather" for "depend on"'),
+            _optional("--head", "WORD", 'only lines with this head, as "born" for "in december"'),
+            *_ASKED,
+            _optional("--top", "N", "lines to draw; 0 gives all (default: %(default)s)", type=int, default=20),
+            _optional("--seed", "N", "another seed draws other lines", type=int, default=0),
+            _formats(),
+        ],
+    ),
+    Command(
+        "contrast",
+        "what tells prepositions apart, or a word's prepositions in two corpora",
+        questions.contrast,
+        [
+            _optional("words", "WORD", "two or more prepositions; or with --against, one word", nargs="+"),
+            _optional("--against", "COUNTS", "the counts of the second corpus"),
+            *_ASKED,
+            _ROWS,
+            _formats(),
         ],
     ),
     Command("vector", "print a word's vector", actions.vector, [*_words("word"), _QUERIED]),

@@ -43,7 +43,7 @@ _NOT_PROSE = {
     rb"WEBVTT|1\r?\n[\d:,]+ --> ": "a file of subtitles; export its text first",
     rb"-- (MySQL|MariaDB|PostgreSQL) ": "an SQL dump; export its text first",
 }
-_TAGS_IN_TEXT = BLOCK_TAGS | INLINE_TAGS | {"unk"}
+_TAGS_IN_TEXT = BLOCK_TAGS | INLINE_TAGS | {"unk", "script", "style"}
 # A root has attributes, or no text after it, or its own closing tag. "<Ann> hello" starts a chat log.
 _ELEMENT = re.compile(rb"<([\w:]+)(?:(?:\s[^<>]*=[^<>]*>|>[ \t]*[\r\n]|>\s*<[A-Za-z!]).*</\w|>.*</\1>)", re.DOTALL)
 

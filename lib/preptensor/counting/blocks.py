@@ -1,6 +1,6 @@
 """Tokenised text, kept between the two passes so that the corpus is read only once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,17 +22,23 @@ class Block(NamedTuple):
     first: int
     last: int
     relations: np.ndarray | None = None  # from parses, among the tokens
+    positions: np.ndarray | None = None  # with --contexts: each preposition's token, and where its wording is kept
 
 
-def make_blocks(text: bytes, tokenized: bool, margin: int) -> Iterator[Block]:
+Keep = Callable[[bytes, np.ndarray, Block], Block]  # gets the text and the block's spans in it, before they are dropped
+
+
+def make_blocks(text: bytes, tokenized: bool, margin: int, keep: Keep | None = None) -> Iterator[Block]:
     """Blocks of bounded size, overlapping by `margin` tokens, since a sentence may be longer than a block."""
     text, spans = scan(text, tokenized)
     for start in range(0, len(spans), BLOCK_TOKENS):
         first = min(start, margin)
         last = first + min(BLOCK_TOKENS, len(spans) - start)
-        words, indices = encode(text, spans[start - first : start + BLOCK_TOKENS + margin], tokenized)
+        own = spans[start - first : start + BLOCK_TOKENS + margin]
+        words, indices = encode(text, own, tokenized)
         occurrences = np.bincount(indices[first:last], minlength=len(words)).astype(np.int32)
-        yield Block(words, occurrences, indices, first, last)
+        block = Block(words, occurrences, indices, first, last)
+        yield keep(text, own, block) if keep else block
 
 
 class Coder:

@@ -5,13 +5,22 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from preptensor.errors import PreptensorError
+from preptensor.machine import in_threads
+from preptensor.model.model import Model, as_model
+from preptensor.progress import say_once
+from preptensor.questions import tables
+from preptensor.questions.concordance import concordance, read_lines
+from preptensor.questions.contrast import contrast
+from preptensor.questions.index import PhraseIndex, Wording
+from preptensor.questions.profile import profile
 from preptensor.storage.folder import Finished
+from preptensor.storage.lookup import StoredTable
 from preptensor.storage.paths import PathLike
 from preptensor.text.prepositions import EXTRA_SLICE
 from preptensor.text.words import Lexicon
@@ -21,6 +30,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 VOCABULARY = "vocabulary.parquet"
+_LEADERS = 5000
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
@@ -51,6 +61,7 @@ class Counts(Finished):
         size = self.manifest["totals"]["vocabulary"]
         self.shape = (size, size, len(self.slice_names))
         self._slices = Lexicon(self.slice_names, self.tokenized, "the counted prepositions")
+        self._listed = Lexicon(self.prepositions, self.tokenized, "the counted prepositions")
         self._last_slice: tuple[str, Entries] | None = None
         self.has_contexts, self.has_places = bool(self._files("contexts")), bool(self._files("places"))
         self.mention_revision()
@@ -68,7 +79,73 @@ class Counts(Finished):
 
     @cached_property
     def words(self) -> Lexicon:
-        return Lexicon(self.read_table(VOCABULARY)["word"].to_pylist(), self.tokenized, "the vocabulary")
+        words = self.read_table(VOCABULARY, ["word"])["word"].to_pylist()
+        return Lexicon(words, self.tokenized, "the vocabulary", listed=self._listed)
+
+    @cached_property
+    def phrase_index(self) -> PhraseIndex:
+        if self._files("phrases"):
+            phrases: dict = {r: StoredTable(self, tables.phrases_folder(r), tables.PhraseRows) for r in tables.ROLES}
+            totals: dict = {r: StoredTable(self, tables.totals_folder(r), tables.TotalRows) for r in tables.ROLES}
+            examples = StoredTable(self, tables.EXAMPLES, tables.ExampleRows)
+            wording = Wording(examples, partial(read_lines, self)) if self.has_contexts else None
+        elif self.has_contexts and not self.syntax:
+            from preptensor.counting.format1 import tables_of_contexts
+
+            say_once(f"Note: {self.path} has no tables of phrases. New counts answer faster, and with whole sentences.")
+            contexts = self.contexts(self.manifest["totals"]["prepositions"])
+            phrases, totals, wording = tables_of_contexts(contexts, self.words, self._listed)
+        else:
+            raise PreptensorError(f"{self.path} holds no phrases, so it cannot tell left from right; count again")
+        frequencies = np.from_dlpack(self.read_table(VOCABULARY, ["count"])["count"].combine_chunks())
+        occurrences = np.array([self._describe(name)["occurrences"] for name in self.prepositions])
+        return PhraseIndex(
+            self.path, self.syntax, self.words, frequencies, self._listed, occurrences, phrases, totals, wording
+        )
+
+    def profile(
+        self,
+        word: str,
+        preposition: str | None = None,
+        model: Model | PathLike | None = None,
+        exact: bool = False,
+        n: int | None = None,
+    ) -> pd.DataFrame:
+        """The prepositions that follow a word (its `role` is "head") or govern it ("child"), commonest first.
+
+        With a `preposition`, that pair's partners; and of a preposition alone, its heads and children. A `model` adds
+        what is likely but was never seen, or a preposition's uses. Inflections are merged unless `exact`.
+        """
+        loaded = None if model is None else as_model(model)
+        return profile(self.phrase_index, word, preposition, loaded, exact, n).frame()
+
+    def concordance(
+        self,
+        word: str,
+        preposition: str,
+        child: str | None = None,
+        head: str | None = None,
+        exact: bool = False,
+        n: int | None = 20,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """A fair sample of `n` lines, or all for None; `attrs["total"]` has their number in the corpus.
+
+        With the preposition first, as in ("in", "december"), the word is the child.
+        """
+        return concordance(self.phrase_index, word, preposition, head, child, exact, n, seed).frame()
+
+    def contrast(
+        self,
+        *words: str | Sequence[str],
+        against: Counts | PathLike | None = None,
+        exact: bool = False,
+        n: int | None = None,
+    ) -> pd.DataFrame:
+        """The words that tell two or more prepositions apart; or one word's prepositions here and `against` others."""
+        given = [word for some in words for word in ([some] if isinstance(some, str) else some)]
+        other = None if against is None else as_counts(against).phrase_index
+        return contrast(self.phrase_index, given, other, exact, n).frame()
 
     def _describe(self, preposition: str) -> dict[str, Any]:
         return self.manifest["slices"][self._slices.spelling(preposition)]
@@ -106,8 +183,9 @@ class Counts(Finished):
     def top_pairs(self, preposition: str, n: int = 10, by: str = "count") -> pd.DataFrame:
         """The pairs with the highest "count", or with the highest "association".
 
-        Association is count x log(count / expected), where expected takes the two words to be independent
-        within the slice. It brings out phrases, where the count brings out "the".
+        Association is count x log(count / expected). Expected is the greater of two counts: if the two words were
+        independent within the slice, and if the pair were spread over all the prepositions by their sizes. So it
+        brings out the phrases that are special to this preposition, where the count brings out "the".
         """
         import pandas as pd
 
@@ -120,10 +198,30 @@ class Counts(Finished):
         else:
             either = rows + columns
             expected = either[word1] * either[word2] / (np.where(word1 == word2, 4, 2) * count.sum())
+        if preposition in self._listed and len(count) and len(self.prepositions) > 1:
+            # The second expectation can only lower a score, so it is found for the leaders alone.
+            first_scores = count if by == "count" else count * np.log(count / expected)
+            leaders = np.sort(pd.Series(first_scores).nlargest(max(_LEADERS, 20 * n)).index)
+            word1, word2, count = word1[leaders], word2[leaders], count[leaders]
+            expected = np.maximum(expected[leaders], self._spread_evenly(word1, word2, preposition))
         scores = {"count": count, "association": count * np.log(count / expected)}
         best = pd.Series(scores[by]).nlargest(n).index.to_numpy()
         pairs = {"word1": [self.words[i] for i in word1[best]], "word2": [self.words[i] for i in word2[best]]}
         return pd.DataFrame(pairs | {name: score[best] for name, score in scores.items()})
+
+    def _spread_evenly(self, word1: np.ndarray, word2: np.ndarray, preposition: str) -> np.ndarray:
+        """The preposition's share of these pairs' counts with all prepositions."""
+        wanted = word1.astype(np.int64) << 32 | word2
+
+        def counts_in(part: str) -> np.ndarray:
+            rows, columns, counts = self.read_columns(part)
+            keys = rows.astype(np.int64) << 32 | columns
+            places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+            return counts[places] * (keys[places] == wanted)
+
+        slices = list(map(self._describe, self.prepositions))
+        everywhere = np.sum(in_threads(counts_in, [part for one in slices for part in one["parts"]]), axis=0)
+        return everywhere * self._describe(preposition)["increments"] / sum(one["increments"] for one in slices)
 
     def place(self, place: int) -> Entries:
         """(code, preposition's number, count): the tokens that stand `place` after a preposition, or before it."""

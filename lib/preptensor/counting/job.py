@@ -21,17 +21,20 @@ from preptensor.counting.triples import Rules
 from preptensor.counting.vocabulary import Vocabulary, join_vocabularies
 from preptensor.errors import PreptensorError
 from preptensor.parsing.kinds import RELATIONS
+from preptensor.questions import tables
 from preptensor.settings import Count, resolve
 from preptensor.spark.session import spark_context
 from preptensor.spark.tasks import collect, corpus_chunks, shuffle
 from preptensor.storage.inputs import InputFile, check_unchanged, described
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike, Paths
+from preptensor.text.english import word_classes
 from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
 
 if TYPE_CHECKING:
     from preptensor.counting.syntax import Syntax
 
+_KEYS = 1 << 62
 _PARSED_TASK_BYTES = 2 << 20  # some seconds of parsing, so that no core waits long at the end
 _FILES = (VOCABULARY, *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")))
 
@@ -63,7 +66,8 @@ def count_files(
 ) -> Counts:
     """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
     inputs = syntax.uses | {"files": described(sources)} if syntax else described(sources)
-    recipe = Recipe("counts", _FILES, msgspec.structs.asdict(settings) | {"prepositions": prepositions}, inputs)
+    stored = msgspec.structs.asdict(settings) | {"prepositions": prepositions}
+    recipe = Recipe("counts", (*_FILES, *tables.FILES), stored, inputs, read_in_part=tables.FILES)
     produce(output, recipe, partial(_fill, sources, prepositions, settings, syntax))
     return Counts(output)
 
@@ -76,7 +80,8 @@ def _fill(
 
         sizes = {"largest": _PARSED_TASK_BYTES} if syntax else {}
         chunks = corpus_chunks(context, sources, settings, **sizes)
-        blocks = chunks.mapPartitions(partial(steps.tokenize, claim, settings, syntax)).persist(StorageLevel.DISK_ONLY)
+        tokenize = partial(steps.tokenize, claim, settings, prepositions, syntax)
+        blocks = chunks.mapPartitionsWithIndex(tokenize).persist(StorageLevel.DISK_ONLY)
         try:
             vocabulary, records = _count_words(blocks, prepositions, settings)
             check_unchanged(sources)
@@ -108,10 +113,15 @@ def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: 
     context, prepositions = blocks.context, tuple(vocabulary.prepositions)
     word_bits = (len(vocabulary.table) + len(prepositions) + 2).bit_length()  # a place may hold any code
     rules = Rules(settings.window, settings.ordered, word_bits, len(prepositions), not prepositions, settings.syntax)
-    boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism)
-    words = context.broadcast(vocabulary.table["word"].combine_chunks())
+    if rules.tables << 2 * word_bits > _KEYS:
+        raise PreptensorError(f"the vocabulary is too large for {len(prepositions)} prepositions; set --max-vocab")
+    boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism, settings.contexts)
+    words = vocabulary.table["word"].combine_chunks()
+    coding = context.broadcast(steps.Coding(words, word_classes(words.to_pylist())))
     for_contexts = claim if settings.contexts else None
-    runs = blocks.mapPartitionsWithIndex(partial(steps.emit_runs, for_contexts, words, prepositions, rules, boundaries))
+    runs = blocks.mapPartitionsWithIndex(
+        partial(steps.emit_runs, for_contexts, coding, prepositions, rules, boundaries)
+    )
     write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules)
     return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
 

@@ -3,25 +3,30 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from preptensor.counting.codes import CONTEXT_COLUMNS, NEIGHBOURS, PLACES
+from preptensor.counting.codes import CONTEXT_COLUMNS, NEIGHBOURS, PLACES, UNKNOWN
 from preptensor.counting.counts import partition_name, place_folder, role_folder
 from preptensor.counting.runs import Run
 from preptensor.counting.triples import Rules
 from preptensor.counting.vocabulary import Vocabulary
+from preptensor.counting.wording import Examples
 from preptensor.parsing.kinds import RELATIONS, ROLES
+from preptensor.questions import tables
 from preptensor.storage.folder import Folder
 
 INCREMENTS_PER_TASK = 10_000_000
 _MIN_INCREMENTS_PER_TASK = 500_000
 _PLACE_SHARE = 0.5  # a place's keys repeat far more than a slice's do
+_ROLE_SHARE = 0.05  # of the tokens
+_EXAMPLE_COST = 4  # in keys
 _FLATTENING = 0.8  # frequent words repeat their pairs, so distinct pairs grow slower than counts
 
 
-def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarray:
+def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int, has_examples: bool) -> np.ndarray:
     """Keys that cut the tensor into ranges of about equal size, estimated from the word counts alone.
 
     Large slices ("of", the extra slice) span many ranges, and small ones share one.
@@ -33,7 +38,11 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int) -> np.ndarr
     if rules.syntax:
         by_words = [*[0.04] * len(RELATIONS), *[0.6] * len(NEIGHBOURS), 0.6 * max(0, 2 * window - len(NEIGHBOURS))]
         increments = np.array([*vocabulary.prepositions.values(), *np.multiply(by_words, vocabulary.tokens)])
-    increments = np.append(increments, np.full(len(PLACES), _PLACE_SHARE * sum(vocabulary.prepositions.values())))
+    occurrences = np.array(list(vocabulary.prepositions.values()))
+    places = np.full(len(PLACES), _PLACE_SHARE * occurrences.sum())
+    roles = np.full(len(ROLES), rules.syntax * _ROLE_SHARE * vocabulary.tokens)
+    by_head = occurrences * (1 + has_examples * _EXAMPLE_COST)
+    increments = np.concatenate([increments, places, roles, by_head, occurrences])
     if rules.by_distance:
         increments = np.full(window, float(vocabulary.tokens))
     total = increments.sum()
@@ -68,6 +77,33 @@ def write_parts(folder: Folder, number: int, run: Run, names: list[str], rules: 
             columns = {"word": first + np.int32(rules.lowest_code), "preposition": second, "count": count}
             _write_integers(folder, file, columns, ["word"])
             yield {"file": file}
+    for role in tables.ROLES:
+        yield from ({"file": file} for file in _write_phrases(folder, number, run, role, rules))
+
+
+def _write_phrases(folder: Folder, number: int, run: Run, role: str, rules: Rules) -> Iterator[str]:
+    (keys, counts), first = run, rules.first_phrase_table(role)
+    start, end = np.searchsorted(keys, np.array([first, first + rules.prepositions]) << 2 * rules.word_bits)
+    if start < end:
+        phrases = tables.PhraseRows(*_phrases_of(keys[start:end], role, rules), counts[start:end])
+        yield _write_for_lookup(folder, tables.phrases_folder(role), number, phrases)
+        yield _write_for_lookup(folder, tables.totals_folder(role), number, tables.totals_of(phrases))
+
+
+def write_examples(folder: Folder, number: int, examples: Examples, rules: Rules) -> str:
+    rows = tables.ExampleRows(*_phrases_of(examples.keys, tables.HEAD, rules), *examples.positions.T.copy())
+    return _write_for_lookup(folder, tables.EXAMPLES, number, rows)
+
+
+def _phrases_of(keys: np.ndarray, role: str, rules: Rules) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    words, partners = _unpacked(keys, rules.word_bits) + np.int32(UNKNOWN)
+    return ((keys >> 2 * rules.word_bits) - rules.first_phrase_table(role)).astype(np.int32), words, partners
+
+
+def _write_for_lookup(folder: Folder, subfolder: str, number: int, rows: Any) -> str:
+    file = f"{subfolder}/part-{number:05}.parquet"
+    _write_integers(folder, file, rows._asdict(), list(rows._fields[:3]), row_group_size=tables.ROWS_PER_GROUP)
+    return file
 
 
 def _unpacked(keys: np.ndarray, word_bits: int) -> np.ndarray:
@@ -85,7 +121,9 @@ def write_contexts(folder: Folder, number: int, pieces: list[np.ndarray]) -> str
     return file
 
 
-def _write_integers(folder: Folder, file: str, columns: dict[str, np.ndarray], sorted_by: list[str]) -> None:
+def _write_integers(
+    folder: Folder, file: str, columns: dict[str, np.ndarray], sorted_by: list[str], **options: Any
+) -> None:
     fields = [pa.field(name, pa.from_numpy_dtype(column.dtype), nullable=False) for name, column in columns.items()]
     folder.write_table(
         file,
@@ -95,4 +133,5 @@ def _write_integers(folder: Folder, file: str, columns: dict[str, np.ndarray], s
         column_encoding="DELTA_BINARY_PACKED",
         write_statistics=sorted_by,
         write_batch_size=1 << 14,
+        **options,
     )

@@ -1,49 +1,84 @@
 """What the tasks of the counting job run, in order. Each step takes and gives one partition's values."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from itertools import chain, groupby, pairwise
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from preptensor.corpus.chunks import Chunk
 from preptensor.corpus.extraction import plain_text
 from preptensor.corpus.records import Records
-from preptensor.counting import runs
+from preptensor.counting import phrases, runs, wording
 from preptensor.counting.blocks import Block, Coder, make_blocks
-from preptensor.counting.codes import REACH
+from preptensor.counting.codes import FIRST_PREPOSITION, REACH
 from preptensor.counting.contexts import gather_contexts
-from preptensor.counting.parts import write_contexts, write_parts
+from preptensor.counting.parts import write_contexts, write_examples, write_parts
 from preptensor.counting.triples import Rules, relation_keys, sorted_keys
 from preptensor.counting.vocabulary import Vocabulary, WordCounts, select_words
+from preptensor.questions.tables import CHILD, HEAD
 from preptensor.settings import Count
 from preptensor.storage.outputs import Claim
 
 if TYPE_CHECKING:
     from preptensor.counting.syntax import Syntax
 
+_SMALL_TEXT = 1 << 20
+
+
+class Written(NamedTuple):
+    """The name of a file that a task wrote, on its way to the driver."""
+
+    file: str
+
+
+class Coding(NamedTuple):
+    """What every task needs to know of the vocabulary."""
+
+    words: Any
+    classes: np.ndarray
+
 
 def tokenize(
-    claim: Claim, settings: Count, syntax: "Syntax | None", chunks: Iterable[Chunk]
-) -> Iterator[Block | Records]:
+    claim: Claim, settings: Count, prepositions: tuple, syntax: "Syntax | None", task: int, chunks: Iterable[Chunk]
+) -> Iterator[Block | Written | Records]:
     claim.check()  # find an output that the workers cannot see now, not hours later
-    records = Records()
-    for chunk in chunks:
-        text = plain_text(chunk, settings, records)
+    records, sentences = Records(), wording.SentenceKeeper(task, prepositions)
+    texts = ((chunk.path if settings.contexts else "", plain_text(chunk, settings, records)) for chunk in chunks)
+    for file, text in _gathered(texts):
+        keep = partial(sentences.keep, file) if settings.contexts else None
         if syntax:
-            yield from syntax.blocks(text, settings.tokenized)
-            continue
-        # A pair reaches two windows ahead, and whether its far end is near a preposition, a third.
-        yield from make_blocks(text, settings.tokenized, margin=max(3 * settings.window, REACH))
+            yield from syntax.blocks(text, settings.tokenized, keep)
+        else:
+            # A pair reaches two windows ahead, and whether its far end is near a preposition, a third.
+            yield from make_blocks(text, settings.tokenized, max(3 * settings.window, REACH), keep)
+    if settings.contexts:
+        claim.check()
+        yield from map(Written, sentences.write(claim))
     yield records  # as data, since an accumulator would count a repeated task twice
 
 
-def sum_words(partitions: int, items: Iterable[Block | Records]) -> Iterator[tuple[int, Any]]:
+def _gathered(texts: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Small texts of one file are joined, because each block costs a pass over the whole vocabulary."""
+    for file, own in groupby(texts, itemgetter(0)):
+        held, size = [], 0
+        for _, text in own:
+            held.append(text)
+            if (size := size + len(text)) >= _SMALL_TEXT:
+                yield file, b"\n".join(held)
+                held, size = [], 0
+        if held:
+            yield file, b"\n".join(held)
+
+
+def sum_words(partitions: int, items: Iterable[Block | Written | Records]) -> Iterator[tuple[int, Any]]:
     counts = WordCounts()
     for item in items:
         if isinstance(item, Block):
             counts.add(item.words, item.occurrences)
-        else:
+        elif isinstance(item, Records):
             yield 0, item
     yield from counts.by_partition(partitions)
 
@@ -61,42 +96,64 @@ def rank_words(
 
 
 def emit_runs(
-    claim: Claim | None, words: Any, prepositions: tuple, rules: Rules, edges: np.ndarray, task: int, items: Iterable
-) -> Iterator[tuple[int, bytes | str]]:
-    """Packed runs for each range of keys. With a `claim`, also writes the contexts and passes on the file's name."""
-    coder, contexts, parsed = Coder(words.value, prepositions), [], []
+    claim: Claim | None, coding: Any, prepositions: tuple, rules: Rules, edges: np.ndarray, task: int, items: Iterable
+) -> Iterator[tuple[int, bytes | wording.Examples | Written]]:
+    """Packed runs for each range of keys. With a `claim`, also writes the contexts, and gives each range's examples."""
+    coder, classes = Coder(coding.value.words, prepositions), coding.value.classes
+    other_keys, contexts, examples, written = [], [], [], []
+
+    def note_phrases(block: Block, codes: np.ndarray) -> None:
+        if block.relations is None:
+            tokens = np.flatnonzero(codes[block.first : block.last] <= FIRST_PREPOSITION) + block.first
+            found = phrases.from_windows(codes, tokens, classes)
+        else:
+            found = phrases.from_parses(block.relations, codes)
+            other_keys.append(relation_keys(block.relations, codes, rules))
+        by_head = found.keys(HEAD, rules)
+        other_keys.extend([by_head, found.keys(CHILD, rules)])
+        if claim:
+            contexts.append(gather_contexts(codes, block.first, block.last))
+            examples.append(wording.examples_of(block, found.tokens, by_head))
 
     def texts() -> Iterator[tuple[np.ndarray, int, int]]:
-        for block in (item for item in items if isinstance(item, Block)):
-            yield (text := (coder.codes(block), block.first, block.last))
-            if block.relations is not None:
-                parsed.append(relation_keys(block.relations, text[0], rules))
-            if claim:
-                contexts.append(gather_contexts(*text))
+        for item in items:
+            if isinstance(item, Block):
+                note_phrases(item, codes := coder.codes(item))
+                yield codes, item.first, item.last
+            elif isinstance(item, Written):
+                written.append(item)
 
-    def parsed_keys() -> Iterator[np.ndarray]:
-        if parsed:
-            yield np.sort(np.concatenate(parsed))
+    def noted_keys() -> Iterator[np.ndarray]:
+        if other_keys:
+            yield np.sort(np.concatenate(other_keys))
 
-    for keys in chain(sorted_keys(texts(), rules), parsed_keys()):
-        for number, piece in enumerate(np.split(keys, np.searchsorted(keys, edges))):
-            if len(piece):
-                yield number, runs.pack(piece)
+    for keys in chain(sorted_keys(texts(), rules), noted_keys()):
+        yield from ((number, runs.pack(keys[own])) for number, own in _ranges(keys, edges))
     if claim and any(piece.size for piece in contexts):
         claim.check()
-        yield 0, write_contexts(claim, task, contexts)
+        written.append(Written(write_contexts(claim, task, contexts)))
+        keys, positions = wording.in_order(examples)
+        yield from ((number, wording.Examples(keys[own], positions[own])) for number, own in _ranges(keys, edges))
+    yield from ((0, item) for item in written)
 
 
-def write_range(
-    claim: Claim, names: list[str], rules: Rules, number: int, items: Iterable[tuple[int, bytes | str]]
-) -> Iterator[dict]:
+def _ranges(keys: np.ndarray, edges: np.ndarray) -> Iterator[tuple[int, slice]]:
+    """The number of each range that has some of the sorted keys, and which those are."""
+    for number, (start, end) in enumerate(pairwise([0, *np.searchsorted(keys, edges), len(keys)])):
+        if start < end:
+            yield number, slice(start, end)
+
+
+def write_range(claim: Claim, names: list[str], rules: Rules, number: int, items: Iterable[tuple]) -> Iterator[dict]:
     """Describes each file that was written."""
-    written = []
+    written, examples = [], []
 
     def packed_runs() -> Iterator[bytes]:
         for _, item in items:
-            if isinstance(item, str):
-                written.append({"file": item})
+            if isinstance(item, Written):
+                written.append(item._asdict())
+            elif isinstance(item, wording.Examples):
+                examples.append(item)
             else:
                 yield item
 
@@ -104,3 +161,5 @@ def write_range(
     claim.check()
     yield from written
     yield from write_parts(claim, number, run, names, rules)
+    if examples:
+        yield {"file": write_examples(claim, number, wording.in_order(examples), rules)}

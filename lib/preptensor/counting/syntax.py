@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from preptensor.counting.blocks import Block
+from preptensor.counting.blocks import Block, Keep
 from preptensor.errors import PreptensorError
 from preptensor.parsing import relations
 from preptensor.parsing.job import ParserSource, open_in_task
@@ -14,8 +14,7 @@ from preptensor.parsing.tokens import lines_of, tokens_of
 from preptensor.storage.paths import PathLike
 from preptensor.text.tokens import encode, scan
 
-_BLOCK_BYTES = 1 << 20
-_MAX_PREPOSITIONS = 990  # a key has room for 1,024 tables
+_BLOCK_BYTES = 2 << 20
 
 
 class Syntax(NamedTuple):
@@ -25,12 +24,12 @@ class Syntax(NamedTuple):
 
     @classmethod
     def of(cls, parser: PathLike | None, prepositions: tuple[str, ...]) -> "Syntax":
-        if len(prepositions) > _MAX_PREPOSITIONS or any(word.startswith("_") for word in prepositions):
-            raise PreptensorError(f"--syntax takes up to {_MAX_PREPOSITIONS} prepositions, and none that starts with _")
+        if any(word.startswith("_") for word in prepositions):
+            raise PreptensorError("--syntax takes no preposition that starts with _")
         source, uses = ParserSource.of(parser)
         return cls(source, frozenset(prepositions), uses)
 
-    def blocks(self, text: bytes, tokenized: bool) -> Iterator[Block]:
+    def blocks(self, text: bytes, tokenized: bool, keep: Keep | None) -> Iterator[Block]:
         engine = open_in_task(self.source).engine
         for lines in lines_of(text, _BLOCK_BYTES):
             stripped, spans = scan(lines, tokenized)
@@ -42,7 +41,8 @@ class Syntax(NamedTuple):
                 found.append(_as_words(rows, tokens.offsets, starts, ends))
             words, indices = encode(stripped, spans, tokenized)
             occurrences = np.bincount(indices, minlength=len(words)).astype(np.int32)
-            yield Block(words, occurrences, indices, 0, len(indices), np.vstack(found))
+            block = Block(words, occurrences, indices, 0, len(indices), np.vstack(found))
+            yield keep(stripped, spans, block) if keep else block
 
 
 def _as_words(rows: np.ndarray, offsets: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

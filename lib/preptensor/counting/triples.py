@@ -7,7 +7,8 @@ import numpy as np
 
 from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, NEIGHBOURS, PLACES, REACH
 from preptensor.jit import inlined, kernel
-from preptensor.parsing.kinds import AS_VERB, PHRASE, RELATIONS, SUBJECT
+from preptensor.parsing.kinds import AS_VERB, PHRASE, RELATIONS, ROLES, SUBJECT
+from preptensor.questions.tables import CHILD
 
 BUFFER_KEYS = 1 << 24
 _NEIGHBOURS, _PARSED_SLICES = len(NEIGHBOURS), len(RELATIONS) + len(NEIGHBOURS)
@@ -24,6 +25,14 @@ class Rules(NamedTuple):
     @property
     def extra_slice(self) -> int:
         return self.prepositions + self.syntax * _PARSED_SLICES
+
+    def first_phrase_table(self, role: str) -> int:
+        """After the slices, the places and the roles, each preposition has a table by head, and then one by child."""
+        return self.extra_slice + 1 + len(PLACES) + len(ROLES) + (role == CHILD) * self.prepositions
+
+    @property
+    def tables(self) -> int:
+        return self.first_phrase_table(CHILD) + self.prepositions
 
     @property
     def lowest_code(self) -> int:

@@ -68,6 +68,15 @@ class Folder:
                 state.update(data)
         return state.hexdigest()
 
+    def footer_bytes(self, name: str) -> bytes:
+        """The end of a Parquet file: its metadata, their length, and the magic bytes."""
+        system, inner = locate(self / name)
+        length = int.from_bytes(system.cat_file(inner, start=-8)[:4], "little")
+        return system.cat_file(inner, start=-length - 8)
+
+    def footer_checksum(self, name: str) -> str:
+        return xxhash.xxh3_64_hexdigest(self.footer_bytes(name))
+
     def write_json(self, name: str, value: Any) -> None:
         self.write_text(name, json.dumps(value, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
@@ -101,6 +110,7 @@ class Finished(Folder):
         if kind and self.manifest["kind"] != kind:
             raise PreptensorError(f"{path} is a {self.manifest['kind']} folder, not a {kind} folder")
         self._checksums: dict[str, str] = self.manifest.get("checksums", {})
+        self._footers: dict[str, Any] = {}
 
     def identity(self) -> dict[str, Any]:
         """How a later output records this folder as its input."""
@@ -180,3 +190,27 @@ class Finished(Folder):
         return self._parsed(
             name, lambda: pq.ParquetFile(data, page_checksum_verification=check_pages).read(columns, use_threads=False)
         )
+
+    def read_footer(self, name: str) -> Any:
+        """For reading a Parquet file in part. The manifest guards its footer, and each page has its own checksum."""
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        if name not in self._footers:
+            self._check_size(name)
+            data = self._parsed(name, lambda: self.footer_bytes(name))
+            if xxhash.xxh3_64_hexdigest(data) != self.manifest["footer_checksums"][name]:
+                raise self._damage(name)
+            self._footers[name] = pq.read_metadata(pa.BufferReader(data))
+        return self._footers[name]
+
+    def read_row_groups(self, name: str, groups: list[int]) -> Any:
+        import pyarrow.parquet as pq
+
+        footer, (system, inner) = self.read_footer(name), locate(self / name)
+        with system.open(inner, "rb", cache_type="none") as stream:
+            file = pq.ParquetFile(stream, metadata=footer, page_checksum_verification=True, pre_buffer=False)
+            table = self._parsed(name, lambda: file.read_row_groups(groups, use_threads=False))
+        if len(table) != sum(footer.row_group(group).num_rows for group in groups):
+            raise self._damage(name)
+        return table

@@ -36,6 +36,7 @@ class Recipe:
     names: tuple[str, ...]  # patterns of the files that this kind writes; nothing else is ever deleted
     settings: Any
     inputs: Any
+    read_in_part: tuple[str, ...] = ()  # patterns of Parquet files, whose footers get their own checksums
 
     def stored(self) -> dict[str, Any]:
         plain = json.loads(msgspec.json.encode({"kind": self.kind, "settings": self.settings, "inputs": self.inputs}))
@@ -188,6 +189,9 @@ def _finish(claim: Claim, recipe: Recipe, results: dict[str, Any]) -> None:
     sizes = claim.sizes()
     written = {name: size for name, size in sizes.items() if recipe.writes(name)}
     checksums = dict(zip(written, in_threads(claim.checksum, written), strict=True))
+    if in_part := [name for name in written if any(fnmatchcase(name, pattern) for pattern in recipe.read_in_part)]:
+        footers = in_threads(claim.footer_checksum, in_part)
+        results = results | {"footer_checksums": dict(zip(in_part, footers, strict=True))}
     claim.write_json(_RECIPE, {"fingerprint": recipe.stored()["fingerprint"]})
     claim.write_json(MANIFEST, sealed(recipe.stored() | results | {"files": written, "checksums": checksums}))
     for name in sizes:

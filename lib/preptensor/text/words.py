@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from preptensor.errors import PreptensorError, UnknownWordError
 
@@ -53,8 +53,14 @@ def stand_ins(word: str) -> tuple[str, ...]:
 class Lexicon:
     """Numbered words, which a user may spell with capitals or curly apostrophes."""
 
-    def __init__(self, words: list[str], tokenized: bool, description: str, foreign: bool = False) -> None:
-        """`foreign` words come from another tool, so each is also found under its plain spelling."""
+    def __init__(
+        self, words: list[str], tokenized: bool, description: str, foreign: bool = False, listed: Container[str] = ()
+    ) -> None:
+        """`foreign` words come from another tool, so each is also found under its plain spelling.
+
+        The `listed` prepositions are not among the words.
+        """
+        self._listed = listed
         self._words, self._tokenized, self._description = words, tokenized, description
         self._ids = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
         for number, word in enumerate(words if foreign else ()):
@@ -83,6 +89,8 @@ class Lexicon:
 
     def index(self, word: str) -> int:
         if (found := self.find(word)) < 0:
+            if word in self._listed:
+                raise UnknownWordError(f"{word!r} is a listed preposition, so it is not a head or a child")
             close = difflib.get_close_matches(word.lower(), self._words[:20_000], n=3, cutoff=0.8)
             hint = f"; did you mean {' or '.join(close)}?" if close else ""
             raise UnknownWordError(f"{word!r} is not in {self._description}{hint}")

@@ -1,0 +1,54 @@
+"""The head and the child of each preposition, for profiles. They are the parser's, or else a guess from the window."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.counting.codes import BOUNDARY, FIRST_PREPOSITION, REACH, UNKNOWN
+from preptensor.counting.triples import Rules
+from preptensor.jit import kernel
+from preptensor.parsing.kinds import PHRASE
+from preptensor.questions.tables import HEAD
+from preptensor.text.english import CLOSED, DETERMINER, MODIFIER
+
+
+class Found(NamedTuple):
+    tokens: np.ndarray  # where each preposition stands
+    prepositions: np.ndarray  # its number
+    heads: np.ndarray  # ids, or UNKNOWN
+    children: np.ndarray
+
+    def keys(self, role: str, rules: Rules) -> np.ndarray:
+        words, partners = (self.heads, self.children) if role == HEAD else (self.children, self.heads)
+        tables = rules.first_phrase_table(role) + self.prepositions.astype(np.int64)
+        return (tables << rules.word_bits | words - UNKNOWN) << rules.word_bits | partners - UNKNOWN
+
+
+def from_parses(relations: np.ndarray, codes: np.ndarray) -> Found:
+    rows = relations[(relations[:, 0] == PHRASE) & (codes[relations[:, 2]] <= FIRST_PREPOSITION)]
+    heads, prepositions, children = codes[rows[:, 1:]].T
+    return Found(rows[:, 2], FIRST_PREPOSITION - prepositions, heads.clip(UNKNOWN), children.clip(UNKNOWN))
+
+
+def from_windows(codes: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> Found:
+    """Of the prepositions at `tokens`. The head is the word right before."""
+    heads = np.where(tokens > 0, codes[tokens - 1].clip(UNKNOWN), UNKNOWN)
+    return Found(tokens, FIRST_PREPOSITION - codes[tokens], heads, _children(codes, tokens, classes))
+
+
+@kernel
+def _children(codes: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """The first word after each that is no determiner. A modifier gives way to a content word that follows it."""
+    children = np.full(len(tokens), UNKNOWN, np.int32)
+    for number, token in enumerate(tokens):
+        for code in codes[token + 1 : token + 1 + REACH]:
+            if code <= BOUNDARY:
+                break
+            kind, has_modifier = -1 if code == UNKNOWN else classes[code], children[number] != UNKNOWN
+            if has_modifier and kind in (DETERMINER, CLOSED):
+                break
+            if kind != DETERMINER:
+                children[number] = code
+                if kind != MODIFIER:
+                    break
+    return children

@@ -1,0 +1,1 @@
+"""Asking a corpus about a word: profiles, concordances and contrasts."""

@@ -1,0 +1,77 @@
+"""The lines behind a count."""
+
+import numpy as np
+
+from preptensor.errors import PreptensorError
+from preptensor.questions.answer import Answer, Section, check_size
+from preptensor.questions.index import Line, PhraseIndex
+from preptensor.questions.tables import CHILD, HEAD, SENTENCES_PER_GROUP, ExampleRows, PhraseRows, sentences_file
+from preptensor.storage.folder import Finished
+from preptensor.storage.lookup import where
+
+
+def concordance(
+    index: PhraseIndex,
+    first: str,
+    second: str,
+    head: str | None,
+    child: str | None,
+    exact: bool,
+    n: int | None,
+    seed: int,
+) -> Answer:
+    """Of "depend on", where the word is the head, or of "in december", where it is the child."""
+    check_size(n)
+    if seed < 0:
+        raise PreptensorError(f"a seed is 0 or more, not {seed}")
+    if index.wording is None:
+        raise PreptensorError(f"{index.path} holds no wording; count again with --contexts to get lines")
+    is_governed = first in index.prepositions and second not in index.prepositions
+    role, word, preposition, partner = (CHILD, second, first, head) if is_governed else (HEAD, first, second, child)
+    if child if is_governed else head:
+        raise PreptensorError(f"{word!r} is the {role} in '{first} {second}', so no other {role} can be given")
+    forms, number = index.forms(word, exact), index.prepositions.index(preposition)
+    partners = {"partner": index.members(partner, exact)} if partner else {}
+    phrases = index.phrases[role].rows(preposition=[number], word=forms.ids, **partners)
+    total, lines = int(phrases.count.sum()), sample_lines(index, role, phrases, n, seed)
+
+    pattern = " ".join(filter(None, [head, first, second, child])).lower()
+    title = f"{pattern}: {total:,} in all" + (f", of which {len(lines):,} at random" if len(lines) < total else "")
+    notes = []
+    if not total and not is_governed and len(index.totals[CHILD].rows(word=forms.ids, preposition=[number]).count):
+        notes.append(f"The other order has lines: concordance {second} {first}")
+    rows = [line._asdict() for line in sorted(lines, key=lambda line: line.right.lower())]
+    return Answer(title, list(Line._fields), [Section("", rows)], {"total": total}, notes)
+
+
+def sample_lines(index: PhraseIndex, role: str, phrases: PhraseRows, n: int | None, seed: int = 0) -> list[Line]:
+    """Each occurrence of these phrases, which have one preposition, is equally likely to be drawn."""
+    assert index.wording
+    if not (total := int(phrases.count.sum())):
+        return []
+    drawn = np.random.default_rng(seed).choice(total, min(n or total, total), replace=False)
+    ends = np.cumsum(phrases.count)
+    owners = np.searchsorted(ends, drawn, "right")
+    chosen, later = where(phrases, owners), ends[owners] - drawn  # counted back from the phrase's last example
+    heads, children = (chosen.word, chosen.partner) if role == HEAD else (chosen.partner, chosen.word)
+    examples = index.wording.examples.rows(preposition=phrases.preposition[:1], head=heads, child=children)
+    last = np.searchsorted(_pair_keys(examples.head, examples.child), _pair_keys(heads, children), "right")
+    return index.wording.read(where(examples, last - later))
+
+
+def _pair_keys(heads: np.ndarray, children: np.ndarray) -> np.ndarray:
+    return (heads.astype(np.int64) << 32) + children
+
+
+def read_lines(folder: Finished, examples: ExampleRows) -> list[Line]:
+    """From the stored sentences, in the corpus's order."""
+    lines, opened, table = [], None, {}
+    for part, sentence, start, end in sorted(np.transpose(examples[3:]).tolist()):
+        group, row = divmod(sentence, SENTENCES_PER_GROUP)
+        if opened != (part, group):
+            opened, table = (part, group), folder.read_row_groups(sentences_file(part), [group])
+        text = table["text"][row].as_py().encode()
+        own_line = max(text.rfind(line_end, 0, start) for line_end in (b"\n", b"\r")) + 1
+        pieces = (" ".join(piece.decode().split()) for piece in (text[own_line:start], text[start:end], text[end:]))
+        lines.append(Line(*pieces, table["file"][row].as_py()))  # type: ignore[call-arg]
+    return lines

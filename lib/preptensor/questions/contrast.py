@@ -1,0 +1,104 @@
+"""What tells prepositions apart, or one word's prepositions in two corpora."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from preptensor.errors import PreptensorError, UnknownWordError
+from preptensor.model.vectors import best
+from preptensor.questions.answer import Answer, Row, Section, check_size
+from preptensor.questions.index import Forms, PhraseIndex
+from preptensor.questions.measures import log_likelihood, log_ratio, p_value
+from preptensor.questions.tables import CHILD, HEAD, ROLES
+
+_LISTED = 10
+_MEASURES = ["log_ratio", "g2", "p"]
+
+
+def contrast(index: PhraseIndex, words: Sequence[str], other: PhraseIndex | None, exact: bool, n: int | None) -> Answer:
+    check_size(n)
+    words = [word for given in words for word in given.replace(",", " ").split()] if other is None else words
+    if other is not None and len(words) == 1:
+        return _of_corpora(index, other, words[0], exact, n)
+    if other is not None or len(words) < 2:
+        raise PreptensorError("give two or more prepositions, or one word and a second corpus with --against")
+    numbers = list(map(index.prepositions.index, words))
+    if len(set(numbers)) < len(numbers):
+        raise PreptensorError("a preposition is given twice")
+    return _of_prepositions(index, numbers, n or _LISTED)
+
+
+def _measures(count: int, total: int, other_count: int, other_total: int) -> Row:
+    g2 = float(log_likelihood(count, total, other_count, other_total))
+    return {"log_ratio": float(log_ratio(count, total, other_count, other_total)), "g2": g2, "p": p_value(g2)}
+
+
+def _of_prepositions(index: PhraseIndex, numbers: list[int], n: int) -> Answer:
+    names = [index.prepositions[number] for number in numbers]
+    count_columns, sections = [f"with {name}" for name in names], {}
+    for role in ROLES:
+        counts, totals = _counts_by_word(index, numbers, role)
+        for name in np.array(names)[totals == 0]:
+            raise PreptensorError(f"'{name}' has no phrase in {index.path}")
+        for own, name in enumerate(names):
+            count, rest, rest_total = counts[own], counts.sum(axis=0) - counts[own], totals.sum() - totals[own]
+            # A rare preposition can have more than its share of a word that is far commoner with another.
+            prefers = (count == counts.max(axis=0)) & (count / totals[own] > rest / rest_total)
+            words = np.flatnonzero(prefers)
+            rows = [
+                {"preposition": name, "role": role, "word": index.label(word), "count": int(count[word])}
+                | dict(zip(count_columns, counts[:, word].tolist(), strict=True))
+                | _measures(count[word], totals[own], rest[word], rest_total)
+                for word in words[best(log_likelihood(count[words], totals[own], rest[words], rest_total), n)]
+            ]
+            heading = f"... {name}: heads that prefer it" if role == HEAD else f"{name} ...: children that prefer it"
+            sections[own, role == CHILD] = Section(heading, rows, ("preposition", "role", "count"))
+    title = ", ".join(f"{name} ({index.occurrences[number]:,})" for name, number in zip(names, numbers, strict=True))
+    columns = ["preposition", "role", "word", "count", *count_columns, *_MEASURES]
+    return Answer(title, columns, [sections[key] for key in sorted(sections)])
+
+
+def _counts_by_word(index: PhraseIndex, numbers: list[int], role: str) -> tuple[np.ndarray, np.ndarray]:
+    """[preposition, word], and each preposition's phrases in all."""
+    rows = index.totals[role].rows(preposition=numbers)
+    counts, totals = np.zeros((len(numbers), len(index.words)), np.int64), []
+    for own, number in zip(counts, numbers, strict=True):
+        is_own = rows.preposition == number
+        words, sums = index.summed(rows.word[is_own], rows.count[is_own])
+        own[words] = sums
+        totals.append(rows.count[is_own].sum())
+    return counts, np.array(totals)
+
+
+def _of_corpora(first: PhraseIndex, second: PhraseIndex, word: str, exact: bool, n: int | None) -> Answer:
+    if first.is_parsed != second.is_parsed:
+        raise PreptensorError("counts from parses and from windows do not compare; count both in the same way")
+    forms, other_forms = _forms(first, word, exact), _forms(second, word, exact)
+    names, sections = [name for name in first.prepositions if name in second.prepositions], []
+    for role, verb in ((HEAD, "follow"), (CHILD, "govern")):
+        counts, others = _by_preposition(first, forms, role, names), _by_preposition(second, other_forms, role, names)
+        total, other_total = sum(counts), sum(others)
+        rows = [
+            {"preposition": name, "role": role, "count": count, "share": count / max(1, total)}
+            | {"other_count": other, "other_share": other / max(1, other_total)}
+            | (_measures(count, total, other, other_total) if total and other_total else dict.fromkeys(_MEASURES))
+            for name, count, other in zip(names, counts, others, strict=True)
+            if count or other
+        ]
+        rows.sort(key=lambda row: (-(row["g2"] or 0), -row["count"] - row["other_count"]))
+        sections.append(Section(f"Prepositions that {verb} {forms.word}", rows[:n], ("role",)))
+    title = f"{forms.described} in {first.path}\n{other_forms.described} in the other, {second.path}"
+    return Answer(title, ["preposition", "role", "count", "share", "other_count", "other_share", *_MEASURES], sections)
+
+
+def _forms(index: PhraseIndex, word: str, exact: bool) -> Forms:
+    try:
+        return index.forms(word, exact)
+    except UnknownWordError as error:
+        raise UnknownWordError(f"{index.path}: {error}") from None
+
+
+def _by_preposition(index: PhraseIndex, forms: Forms, role: str, names: list[str]) -> list[int]:
+    rows = index.totals[role].rows(word=forms.ids)
+    counts = np.bincount(rows.preposition, rows.count, len(index.prepositions))
+    return [int(counts[index.prepositions.index(name)]) for name in names]
