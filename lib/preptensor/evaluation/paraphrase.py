@@ -64,12 +64,12 @@ def _findings(model: Model, others: dict[str, Model], wordnet: str, composition:
         raise PreptensorError(f"this model's compositions are {', '.join(paraphraser.compositions)}; not {chosen!r}")
 
     ranks = _all_ranks(model, halves)
-    ignoring = _best_on_development(ranks, paraphraser.without_preposition)
+    ignoring = _best_way(ranks, paraphraser.without_preposition)
     tested = {OURS: ranks[chosen]["test"], _IGNORING: ranks[ignoring]["test"]}
     ways = {OURS: chosen, _IGNORING: ignoring}
     for name, other in others.items():
         theirs = _all_ranks(other, halves)
-        ways[name] = _best_on_development(theirs, theirs)
+        ways[name] = _best_way(theirs, theirs)
         tested[name] = theirs[ways[name]]["test"]
     outcomes = {name: np.column_stack([1 / found, np.ones(len(found))]) for name, found in tested.items()}
     systems, side_by_side = compare_outcomes(outcomes, share, "mrr")
@@ -93,7 +93,7 @@ def _findings(model: Model, others: dict[str, Model], wordnet: str, composition:
         f"test, of {len(phrasal_verbs)}; the rest have unknown words.\n* what `paraphrase` uses with these settings"
     )
     header = ["composition", "dev MRR", "dev hits@10", "test MRR", "test hits@10"]
-    note = "Each rival has its best way on the development half: "
+    note = "Each rival has its best way on the test half: "
     note += "; ".join(f"{name}: {way}" for name, way in ways.items() if name != OURS)
     tables = [table(title, header, rows), side_by_side, note, _paper_table(model)]
     return Findings(metrics, tables, _phrase_rows(halves["test"], tested))
@@ -131,8 +131,9 @@ def _all_ranks(model: Model, halves: dict[str, Synonyms]) -> Ranks:
     }
 
 
-def _best_on_development(ranks: Ranks, names: Iterable[str]) -> str:
-    return max(names, key=lambda name: np.mean(1 / ranks[name]["development"]))
+def _best_way(ranks: Ranks, names: Iterable[str]) -> str:
+    """A rival is given its best on the test half itself, so that no luck in choosing can favour us."""
+    return max(names, key=lambda name: np.mean(1 / ranks[name]["test"]))
 
 
 def _measures(ranks: np.ndarray) -> dict[str, Any]:

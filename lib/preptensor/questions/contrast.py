@@ -78,7 +78,7 @@ def _of_corpora(first: PhraseIndex, second: PhraseIndex, word: str, exact: bool,
     for role, verb in ((HEAD, "follow"), (CHILD, "govern")):
         counts, others = _by_preposition(first, forms, role, names), _by_preposition(second, other_forms, role, names)
         total, other_total = sum(counts), sum(others)
-        rows = [
+        rows: list[Row] = [
             {"preposition": name, "role": role, "count": count, "share": count / max(1, total)}
             | {"other_count": other, "other_share": other / max(1, other_total)}
             | (_measures(count, total, other, other_total) if total and other_total else dict.fromkeys(_MEASURES))

@@ -8,6 +8,7 @@ import numpy as np
 from preptensor.storage.folder import Finished
 
 Rows = TypeVar("Rows", bound=tuple, covariant=True)  # a named tuple with an array for each column
+Held = TypeVar("Held", bound=tuple)
 Values = Sequence[int] | np.ndarray
 
 
@@ -25,7 +26,7 @@ class StoredTable(Generic[Rows]):
         self._files = [name for name in folder.manifest["files"] if name.startswith(f"{subfolder}/")]
 
     def rows(self, **wanted: Values) -> Rows:
-        pieces = [[np.empty(0, np.int32)] * len(self._columns)]
+        pieces: list[list[np.ndarray]] = [[np.empty(0, np.int32)] * len(self._columns)]
         for name in self._files:
             footer = self._folder.read_footer(name)
             groups = list(range(footer.num_row_groups))
@@ -52,7 +53,7 @@ def _may_hold(footer: Any, groups: list[int], column: int, values: np.ndarray) -
     return np.array(groups, int)[first < end].tolist()
 
 
-def _filtered(rows: Rows, wanted: dict[str, Values]) -> Rows:
+def _filtered(rows: Held, wanted: dict[str, Values]) -> Held:
     is_kept = np.ones(len(rows[0]), bool)
     for column, values in wanted.items():
         is_kept &= np.isin(getattr(rows, column), values)

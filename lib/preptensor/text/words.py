@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 
 from preptensor.errors import PreptensorError, UnknownWordError
 
@@ -54,7 +54,12 @@ class Lexicon:
     """Numbered words, which a user may spell with capitals or curly apostrophes."""
 
     def __init__(
-        self, words: list[str], tokenized: bool, description: str, foreign: bool = False, listed: Container[str] = ()
+        self,
+        words: list[str],
+        tokenized: bool,
+        description: str,
+        foreign: bool = False,
+        listed: "Lexicon | None" = None,
     ) -> None:
         """`foreign` words come from another tool, so each is also found under its plain spelling.
 
@@ -89,7 +94,7 @@ class Lexicon:
 
     def index(self, word: str) -> int:
         if (found := self.find(word)) < 0:
-            if word in self._listed:
+            if self._listed and word in self._listed:
                 raise UnknownWordError(f"{word!r} is a listed preposition, so it is not a head or a child")
             close = difflib.get_close_matches(word.lower(), self._words[:20_000], n=3, cutoff=0.8)
             hint = f"; did you mean {' or '.join(close)}?" if close else ""
