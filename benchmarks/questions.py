@@ -24,8 +24,8 @@ _BYTES_READ = """import sys, psutil, preptensor
 from preptensor.questions import concordance, profile
 folder, word = sys.argv[1:]
 def ask(index):
-    preposition = profile.profile(index, word, None, None, False, None).sections[0].rows[0]["preposition"]
-    concordance.concordance(index, word, preposition, None, None, False, 20, 0)
+    preposition = profile.profile(index, [word], None, None).sections[0].rows[0]["preposition"]
+    concordance.concordance(index, [word, preposition], None, None, 20, 0)
 ask(preptensor.Counts(folder).phrase_index)  # so that imports are not counted
 before = psutil.Process().io_counters().read_chars
 ask(preptensor.Counts(folder).phrase_index)

@@ -47,7 +47,8 @@ def test_real_text_equals_the_slow_counter(tmp_path, tokenized):
 
 
 def test_default_counts_hold_the_places_and_no_wording(counts, sentences):
-    assert {name.partition("/")[0] for name in counts.manifest["files"]} == {"vocabulary.parquet", "triples", "places"}
+    stored = {name.partition("/")[0].removesuffix(".parquet") for name in counts.manifest["files"]}
+    assert stored == {"vocabulary", "word-facts", "triples", "places", "phrases", "phrase-totals"}
     codes = {word: number for number, word in enumerate(counts.words)} | {None: -2}
     codes |= {word: -3 - number for number, word in enumerate(ALL)}
     expected = Counter(
@@ -174,7 +175,7 @@ def test_key_ranges_are_balanced_on_real_text(demo, monkeypatch):
     occurrences = {name: counts.manifest["slices"][name]["occurrences"] for name in counts.prepositions}
     table, tokens = counts.read_table("vocabulary.parquet"), counts.manifest["totals"]["tokens"]
     monkeypatch.setattr(parts, "INCREMENTS_PER_TASK", 50_000)
-    edges = parts.key_boundaries(Vocabulary(table, occurrences, tokens, 0, 0), Rules(3, False, 20, 84), cores=1)
+    edges = parts.key_boundaries(Vocabulary(table, occurrences, tokens, 0, 0), Rules(3, False, 20, 84), 1, False)
     keys = [(k << 20 | counts.entries(name)[0].astype(int)) << 20 for k, name in enumerate(counts.slice_names)]
     keys += [(k << 20 | counts.place(place)[0].astype(int) + 86) << 20 for k, place in enumerate(PLACES, 85)]
     sizes = np.bincount(np.searchsorted(edges, np.concatenate(keys), side="right"))

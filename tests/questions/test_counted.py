@@ -11,6 +11,7 @@ from scipy.stats import chi2_contingency
 
 import preptensor
 from oracles import read_stored
+from preptensor.questions.measures import log_ratio
 from preptensor.samples import gensim_sample
 from preptensor.text import english
 from preptensor.text.prepositions import ALL
@@ -87,10 +88,38 @@ def test_inflections_stay_apart_when_asked(news, phrases):
     assert counted(news.profile("talks", exact=True), "head") == Counter(p for head, p, _ in phrases if head == "talks")
 
 
-@pytest.mark.parametrize("lemma", ["depend", "take", "child", "study", "dream", "leaf"])
+@pytest.mark.parametrize("lemma", ["depend", "take", "child", "study", "dream"])
 def test_forms_are_the_librarys(lemma):
     forms = {form for kind in ("VERB", "NOUN") for some in getAllInflections(lemma, kind).values() for form in some}
-    assert set(english.forms_of(lemma)) == forms
+    assert english.forms_of(lemma) == forms
+
+
+def test_an_ambiguous_form_goes_with_the_commoner_lemma():
+    frequencies = {
+        "is": 90,
+        "was": 80,
+        "building": 9,
+        "see": 8,
+        "saw": 7,
+        "built": 6,
+        "buildings": 3,
+        "saws": 1,
+        "x": 1,
+    }
+    assert english.lemma_ids([*frequencies], [*frequencies.values()]).tolist() == [0, 0, 2, 3, 3, 5, 2, 7, 8]
+
+
+def test_each_partners_count_is_its_concordances_total(news):
+    rows = news.profile("in", n=30).query("role == 'child'")
+    assert {"[year]", "years"} & set(rows["word"])
+    for row in rows.to_dict("records"):
+        assert news.concordance("in", row["word"]).attrs["total"] == row["count"]
+    for row in news.profile("attack", "on", n=0).query("role == 'head'").to_dict("records"):
+        assert news.concordance("attack on", child=row["partner"]).attrs["total"] == row["count"]
+
+
+def test_what_one_corpus_lacks_never_seems_commoner_there():
+    assert log_ratio(0, 15, 36, 6000) < 0 < log_ratio(1, 6000, 0, 15) and log_ratio(8, 100, 2, 100) == 2
 
 
 def test_children_by_windows(spark, tmp_path):
@@ -106,10 +135,10 @@ def test_children_by_windows(spark, tmp_path):
 
 
 def test_a_deeper_profile_and_a_prepositions(news, phrases):
-    expected = Counter(child for head, p, child in phrases if head in ATTACK and p == "on")
-    found = counted(news.profile("attack", "on"), "head", "partner")
-    assert len(found) > 10 and all(count == expected[word] for word, count in found.items() if word[0] != "[")
-    frame = news.profile("against")
+    expected = Counter(child for head, p, child in phrases if head == "attack" and p == "on")
+    found = counted(news.profile("attack on", exact=True), "head", "partner")
+    assert len(found) > 3 and all(count == expected[word] for word, count in found.items() if word[0] != "[")
+    frame = news.profile("against", exact=True)
     heads, children = (Counter(phrase[side] for phrase in phrases if phrase[1] == "against") for side in (0, 2))
     assert counted(frame, "head", "word").items() <= heads.items() and "war" in counted(frame, "head", "word")
     assert counted(frame, "child", "word").items() <= children.items() and len(frame) == 40
@@ -160,8 +189,8 @@ def test_the_sample_is_fair(news):
 
 
 def test_contrast_keeps_left_and_right_apart(news, phrases):
-    frame = news.contrast("in", "on", "at", n=15)
-    assert frame.equals(news.contrast(["in", "on", "at"], n=15))
+    frame = news.contrast("in", "on", "at", n=15, exact=True)
+    assert frame.equals(news.contrast(["in", "on", "at"], n=15, exact=True))
     for row in frame[~frame["word"].str.startswith("[")].to_dict("records"):
         side, own = 0 if row["role"] == "head" else 2, row["preposition"]
         known = [phrase for phrase in phrases if phrase[1] in ("in", "on", "at")]
@@ -194,7 +223,20 @@ def test_a_model_adds_only_what_was_never_seen(kind, demo):
     seen, likely = (
         set(frame[(frame["role"] == "head") & (frame["seen"] == flag)]["partner"]) for flag in (True, False)
     )
-    assert len(seen) > 10 and len(likely) > 10 and not seen & likely
+    assert len(seen) > 10 and len(likely) == 10 and not seen & likely
+    index = counts.phrase_index
+    assert not any(
+        len(
+            index.phrases["head"]
+            .rows(
+                word=index.forms("live").ids,
+                partner=index.forms(word).ids,
+                preposition=[counts.prepositions.index("in")],
+            )
+            .count
+        )
+        for word in likely
+    )
     assert (frame["seen"] == (frame["count"] > 0)).all()
     assert frame[frame["seen"]].drop(columns="seen").to_dict("records") == counts.profile("live", "in", n=1000).to_dict(
         "records"

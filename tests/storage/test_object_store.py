@@ -30,7 +30,11 @@ def test_the_whole_pipeline_on_s3(spark, s3, corpus, counts, model, monkeypatch)
     preptensor.export_vectors(fitted.path, f"{bucket}/vectors.bin", binary=True)
     assert np.array_equal(preptensor.Model(f"{bucket}/vectors.bin").vectors, model.vectors)
     assert "Table 1" in str(preptensor.evaluate_similarity(fitted.path, f"{bucket}/report"))
-    assert {name.split("/", 2)[2] for name in system.find(fitted.path)} == {*fitted.manifest["files"], "manifest.json"}
+    assert {name.split("/", 2)[2] for name in system.find(fitted.path)} == {
+        *fitted.manifest["files"],
+        "manifest.json",
+        "_recipe.json",
+    }
 
 
 def test_listings_go_past_the_first_page(s3):

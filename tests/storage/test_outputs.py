@@ -32,7 +32,7 @@ def contents(folder):
 def test_the_same_recipe_is_up_to_date_and_another_is_refused(tmp_path, capsys):
     produce(tmp_path, RECIPE, fill)
     before = contents(tmp_path)
-    assert set(before) == {"a.txt", "manifest.json"}
+    assert set(before) == {"a.txt", "manifest.json", "_recipe.json"}
     produce(tmp_path, RECIPE, crash)
     assert "up to date" in capsys.readouterr().err
     with pytest.raises(PreptensorError, match=r"other settings \(size\)"):
@@ -47,7 +47,7 @@ def test_unfinished_output_is_refused_by_readers_and_redone(tmp_path, monkeypatc
     with pytest.raises(PreptensorError, match="unfinished"):
         Finished(tmp_path)
     produce(tmp_path, RECIPE, fill)
-    assert set(contents(tmp_path)) == {"a.txt", "manifest.json"}
+    assert set(contents(tmp_path)) == {"a.txt", "manifest.json", "_recipe.json"}
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "a.txt", "manifest.json", ".hidden"])

@@ -44,10 +44,10 @@ _INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files
 _EDITS = "text with (written*/correct) edits, or M2"
 _ASKED = [
     _optional("--counts", "COUNTS", "the output of count (default: $PREPTENSOR_COUNTS, or the demo's)"),
-    _switch("--exact", "do not merge a word's inflections"),
+    _switch("--exact", "do not merge inflections"),
     _optional("--output", "FILE", "a new file to write (default: standard output)"),
 ]
-_ROWS = _optional("--top", "N", "rows in each section, at most", type=int)
+_ROWS = _optional("--top", "N", "rows in each section, at most; 0 gives all", type=int)
 
 
 def _formats(*names: str) -> Argument:
@@ -90,8 +90,7 @@ COMMANDS = [
         "the prepositions that go with a word, or the words that go with a preposition",
         questions.profile,
         [
-            _optional("word", "WORD", "a word, or a preposition"),
-            _optional("preposition", "PREPOSITION", "go deeper into this one", nargs="?"),
+            _optional("words", "WORD", 'a word, a preposition, or both, as "depend on"', nargs="+"),
             _optional("--model", "MODEL", "adds what is likely but was never seen, or a preposition's uses"),
             *_ASKED,
             _ROWS,
@@ -103,7 +102,7 @@ COMMANDS = [
         "the lines behind a count, from counts made with --contexts",
         questions.concordance,
         [
-            _optional("phrase", "WORD", 'a word and its preposition, as "depend on" or "in december"', nargs="+"),
+            _optional("words", "WORD", 'a word and its preposition, as "depend on" or "in december"', nargs="+"),
             _optional("--child", "WORD", 'only lines with this child, as "weather" for "depend on"'),
             _optional("--head", "WORD", 'only lines with this head, as "born" for "in december"'),
             *_ASKED,

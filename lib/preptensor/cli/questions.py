@@ -10,15 +10,21 @@ if TYPE_CHECKING:
     from preptensor.questions.answer import Answer
 
 
-def _index(counts: str | None) -> Any:
-    return preptensor.Counts(given_or_usual(counts, "counts", "counts")).phrase_index
+_BY_EXTENSION = {".csv": "csv", ".json": "json", ".html": "html", ".htm": "html"}
+_READABLE_ROWS = 12
+
+
+def _index(counts: str | None, exact: bool) -> Any:
+    return preptensor.Counts(given_or_usual(counts, "counts", "counts")).phrase_index.view(exact)
 
 
 def _format(given: str | None, output: str | None) -> str:
     from preptensor.storage.compression import extension_of
 
-    by_name = {".csv": "csv", ".json": "json", ".html": "html", ".htm": "html"}
-    return given or by_name.get(extension_of(output or ""), "table")
+    extension = extension_of(output or "")
+    if not given and extension in (".tsv", ".xls", ".xlsx"):
+        raise preptensor.PreptensorError(f"cannot write {extension}; for a spreadsheet, end the name with .csv")
+    return given or _BY_EXTENSION.get(extension, "table")
 
 
 def _write(answer: "Answer", form: str, output: str | None) -> None:
@@ -33,8 +39,7 @@ def _write(answer: "Answer", form: str, output: str | None) -> None:
 
 
 def profile(
-    word: str,
-    preposition: str | None,
+    words: list[str],
     counts: str | None,
     model: str | None,
     exact: bool,
@@ -45,11 +50,9 @@ def profile(
     from preptensor.questions.page import as_page
     from preptensor.questions.profile import profile
 
-    if preposition is None and len(word.split()) == 2:
-        word, preposition = word.split()
-    index, form = _index(counts), _format(format, output)
-    top = top if top is not None or form in ("csv", "json") else 12
-    answer = profile(index, word, preposition, preptensor.Model(model) if model else None, exact, top)
+    index, form = _index(counts, exact), _format(format, output)
+    top = _READABLE_ROWS if top is None and form in ("table", "html") else top
+    answer = profile(index, words, preptensor.Model(model) if model else None, top)
     if form == "html":
         write_result(as_page(answer, index).encode(), output)
     else:
@@ -57,13 +60,11 @@ def profile(
 
 
 def concordance(
-    phrase: list[str], counts: str | None, top: int, format: str | None, output: str | None, **options: Any
+    words: list[str], counts: str | None, exact: bool, top: int, format: str | None, output: str | None, **options: Any
 ) -> None:
     from preptensor.questions.concordance import concordance
 
-    if len(words := " ".join(phrase).split()) != 2:
-        raise preptensor.PreptensorError('give a word and a preposition, such as "depend on" or "in december"')
-    _write(concordance(_index(counts), words[0], words[1], n=top or None, **options), _format(format, output), output)
+    _write(concordance(_index(counts, exact), words, n=top, **options), _format(format, output), output)
 
 
 def contrast(
@@ -77,5 +78,5 @@ def contrast(
 ) -> None:
     from preptensor.questions.contrast import contrast
 
-    other = _index(against) if against else None
-    _write(contrast(_index(counts), words, other, exact, top), _format(format, output), output)
+    other = _index(against, exact) if against else None
+    _write(contrast(_index(counts, exact), words, other, top), _format(format, output), output)

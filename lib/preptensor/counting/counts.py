@@ -83,24 +83,44 @@ class Counts(Finished):
         return Lexicon(words, self.tokenized, "the vocabulary", listed=self._listed)
 
     @cached_property
+    def frequencies(self) -> np.ndarray:
+        return np.from_dlpack(self.read_table(VOCABULARY, ["count"])["count"].combine_chunks())
+
+    @cached_property
+    def word_facts(self) -> tables.WordFacts:
+        if tables.WORD_FACTS in self.manifest["files"]:
+            return tables.WordFacts(*self.read_columns(tables.WORD_FACTS))
+        return tables.WordFacts.of(list(self.words), self.frequencies.tolist())  # format 1
+
+    @cached_property
     def phrase_index(self) -> PhraseIndex:
         if self._files("phrases"):
             phrases: dict = {r: StoredTable(self, tables.phrases_folder(r), tables.PhraseRows) for r in tables.ROLES}
             totals: dict = {r: StoredTable(self, tables.totals_folder(r), tables.TotalRows) for r in tables.ROLES}
             examples = StoredTable(self, tables.EXAMPLES, tables.ExampleRows)
             wording = Wording(examples, partial(read_lines, self)) if self.has_contexts else None
-        elif self.has_contexts and not self.syntax:
+        elif self.has_contexts:
             from preptensor.counting.format1 import tables_of_contexts
 
             say_once(f"Note: {self.path} has no tables of phrases. New counts answer faster, and with whole sentences.")
             contexts = self.contexts(self.manifest["totals"]["prepositions"])
-            phrases, totals, wording = tables_of_contexts(contexts, self.words, self._listed)
+            phrases, totals, wording = tables_of_contexts(
+                contexts, self.words, self.word_facts.word_class, self._listed
+            )
         else:
             raise PreptensorError(f"{self.path} holds no phrases, so it cannot tell left from right; count again")
-        frequencies = np.from_dlpack(self.read_table(VOCABULARY, ["count"])["count"].combine_chunks())
         occurrences = np.array([self._describe(name)["occurrences"] for name in self.prepositions])
         return PhraseIndex(
-            self.path, self.syntax, self.words, frequencies, self._listed, occurrences, phrases, totals, wording
+            self.path,
+            self.syntax,
+            self.words,
+            self.frequencies,
+            *self.word_facts,
+            self._listed,
+            occurrences,
+            phrases,
+            totals,
+            wording,
         )
 
     def profile(
@@ -115,25 +135,26 @@ class Counts(Finished):
 
         With a `preposition`, that pair's partners; and of a preposition alone, its heads and children. A `model` adds
         what is likely but was never seen, or a preposition's uses. Inflections are merged unless `exact`.
+        `n` limits the rows of each role; 0 gives all.
         """
         loaded = None if model is None else as_model(model)
-        return profile(self.phrase_index, word, preposition, loaded, exact, n).frame()
+        return profile(self.phrase_index.view(exact), [word, preposition], loaded, n).frame()
 
     def concordance(
         self,
         word: str,
-        preposition: str,
+        preposition: str | None = None,
         child: str | None = None,
         head: str | None = None,
         exact: bool = False,
         n: int | None = 20,
         seed: int = 0,
     ) -> pd.DataFrame:
-        """A fair sample of `n` lines, or all for None; `attrs["total"]` has their number in the corpus.
+        """A fair sample of `n` lines, or all for 0; `attrs["total"]` has their number in the corpus.
 
         With the preposition first, as in ("in", "december"), the word is the child.
         """
-        return concordance(self.phrase_index, word, preposition, head, child, exact, n, seed).frame()
+        return concordance(self.phrase_index.view(exact), [word, preposition], head, child, n, seed).frame()
 
     def contrast(
         self,
@@ -144,8 +165,8 @@ class Counts(Finished):
     ) -> pd.DataFrame:
         """The words that tell two or more prepositions apart; or one word's prepositions here and `against` others."""
         given = [word for some in words for word in ([some] if isinstance(some, str) else some)]
-        other = None if against is None else as_counts(against).phrase_index
-        return contrast(self.phrase_index, given, other, exact, n).frame()
+        other = None if against is None else as_counts(against).phrase_index.view(exact)
+        return contrast(self.phrase_index.view(exact), given, other, n).frame()
 
     def _describe(self, preposition: str) -> dict[str, Any]:
         return self.manifest["slices"][self._slices.spelling(preposition)]

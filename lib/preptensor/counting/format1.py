@@ -9,15 +9,14 @@ from preptensor.counting.phrases import from_windows
 from preptensor.questions.index import Line, Wording
 from preptensor.questions.tables import CHILD, HEAD, ExampleRows, PhraseRows, TotalRows, totals_of
 from preptensor.storage.lookup import Lookup, TableInMemory, where
-from preptensor.text.english import word_classes
 from preptensor.text.words import Lexicon
 
 
 def tables_of_contexts(
-    contexts: np.ndarray, words: Lexicon, prepositions: Lexicon
+    contexts: np.ndarray, words: Lexicon, classes: np.ndarray, prepositions: Lexicon
 ) -> tuple[dict[str, Lookup[PhraseRows]], dict[str, Lookup[TotalRows]], Wording]:
     rows = np.arange(len(contexts))
-    _, numbers, heads, children = from_windows(contexts.ravel(), rows * contexts.shape[1] + REACH, word_classes(words))
+    _, numbers, heads, children = from_windows(contexts.ravel(), rows * contexts.shape[1] + REACH, classes)
     phrases = {HEAD: _counted(numbers, heads, children), CHILD: _counted(numbers, children, heads)}
     unused = np.zeros_like(numbers)
     examples = ExampleRows(numbers, heads, children, unused, rows, unused, unused)

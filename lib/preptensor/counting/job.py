@@ -10,6 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
+import pyarrow as pa
 
 from preptensor.corpus.records import Records
 from preptensor.corpus.splits import corpus_files
@@ -28,7 +29,6 @@ from preptensor.spark.tasks import collect, corpus_chunks, shuffle
 from preptensor.storage.inputs import InputFile, check_unchanged, described
 from preptensor.storage.outputs import Claim, Recipe, produce
 from preptensor.storage.paths import PathLike, Paths
-from preptensor.text.english import word_classes
 from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
 
 if TYPE_CHECKING:
@@ -36,7 +36,11 @@ if TYPE_CHECKING:
 
 _KEYS = 1 << 62
 _PARSED_TASK_BYTES = 2 << 20  # some seconds of parsing, so that no core waits long at the end
-_FILES = (VOCABULARY, *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")))
+_FILES = (
+    VOCABULARY,
+    tables.WORD_FACTS,
+    *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")),
+)
 
 
 def count(
@@ -117,7 +121,9 @@ def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: 
         raise PreptensorError(f"the vocabulary is too large for {len(prepositions)} prepositions; set --max-vocab")
     boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism, settings.contexts)
     words = vocabulary.table["word"].combine_chunks()
-    coding = context.broadcast(steps.Coding(words, word_classes(words.to_pylist())))
+    facts = tables.WordFacts.of(words.to_pylist(), vocabulary.table["count"].to_pylist())
+    claim.write_table(tables.WORD_FACTS, pa.table(facts._asdict()))
+    coding = context.broadcast(steps.Coding(words, facts.word_class))
     for_contexts = claim if settings.contexts else None
     runs = blocks.mapPartitionsWithIndex(
         partial(steps.emit_runs, for_contexts, coding, prepositions, rules, boundaries)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -95,46 +95,58 @@ def rank_words(
     yield select_words(counts.total(), prepositions, settings), records
 
 
+class _Notes:
+    """What a task gathers from its blocks, beside the keys of their windows."""
+
+    def __init__(self, coding: Coding, prepositions: tuple, rules: Rules, keeps_wording: bool) -> None:
+        self._coder, self._classes = Coder(coding.words, prepositions), coding.classes
+        self._rules, self._keeps_wording = rules, keeps_wording
+        self.keys: list[np.ndarray] = [np.empty(0, np.int64)]
+        self.contexts: list[np.ndarray] = []
+        self.examples: list[wording.Examples] = []
+        self.written: list[Written] = []
+
+    def read(self, items: Iterable) -> Iterator[tuple[np.ndarray, int, int]]:
+        """Passes each block on as codes. The notes are whole once this has run out."""
+        for item in items:
+            if isinstance(item, Block):
+                self._note(item, codes := self._coder.codes(item))
+                yield codes, item.first, item.last
+            elif isinstance(item, Written):
+                self.written.append(item)
+
+    def _note(self, block: Block, codes: np.ndarray) -> None:
+        if block.relations is None:
+            tokens = np.flatnonzero(codes[block.first : block.last] <= FIRST_PREPOSITION) + block.first
+            found = phrases.from_windows(codes, tokens, self._classes)
+        else:
+            found = phrases.from_parses(block.relations, codes)
+            self.keys.append(relation_keys(block.relations, codes, self._rules))
+        by_head = found.keys(HEAD, self._rules)
+        self.keys += [by_head, found.keys(CHILD, self._rules)]
+        if self._keeps_wording:
+            self.contexts.append(gather_contexts(codes, block.first, block.last))
+            self.examples.append(wording.examples_of(block, found.tokens, by_head))
+
+
 def emit_runs(
     claim: Claim | None, coding: Any, prepositions: tuple, rules: Rules, edges: np.ndarray, task: int, items: Iterable
 ) -> Iterator[tuple[int, bytes | wording.Examples | Written]]:
     """Packed runs for each range of keys. With a `claim`, also writes the contexts, and gives each range's examples."""
-    coder, classes = Coder(coding.value.words, prepositions), coding.value.classes
-    other_keys, contexts, examples, written = [], [], [], []
-
-    def note_phrases(block: Block, codes: np.ndarray) -> None:
-        if block.relations is None:
-            tokens = np.flatnonzero(codes[block.first : block.last] <= FIRST_PREPOSITION) + block.first
-            found = phrases.from_windows(codes, tokens, classes)
-        else:
-            found = phrases.from_parses(block.relations, codes)
-            other_keys.append(relation_keys(block.relations, codes, rules))
-        by_head = found.keys(HEAD, rules)
-        other_keys.extend([by_head, found.keys(CHILD, rules)])
-        if claim:
-            contexts.append(gather_contexts(codes, block.first, block.last))
-            examples.append(wording.examples_of(block, found.tokens, by_head))
-
-    def texts() -> Iterator[tuple[np.ndarray, int, int]]:
-        for item in items:
-            if isinstance(item, Block):
-                note_phrases(item, codes := coder.codes(item))
-                yield codes, item.first, item.last
-            elif isinstance(item, Written):
-                written.append(item)
-
-    def noted_keys() -> Iterator[np.ndarray]:
-        if other_keys:
-            yield np.sort(np.concatenate(other_keys))
-
-    for keys in chain(sorted_keys(texts(), rules), noted_keys()):
-        yield from ((number, runs.pack(keys[own])) for number, own in _ranges(keys, edges))
-    if claim and any(piece.size for piece in contexts):
+    notes = _Notes(coding.value, prepositions, rules, keeps_wording=claim is not None)
+    for keys in sorted_keys(notes.read(items), rules):
+        yield from _packed(keys, edges)
+    yield from _packed(np.sort(np.concatenate(notes.keys)), edges)
+    if claim and any(piece.size for piece in notes.contexts):
         claim.check()
-        written.append(Written(write_contexts(claim, task, contexts)))
-        keys, positions = wording.in_order(examples)
+        notes.written.append(Written(write_contexts(claim, task, notes.contexts)))
+        keys, positions = wording.in_order(notes.examples)
         yield from ((number, wording.Examples(keys[own], positions[own])) for number, own in _ranges(keys, edges))
-    yield from ((0, item) for item in written)
+    yield from ((0, item) for item in notes.written)
+
+
+def _packed(keys: np.ndarray, edges: np.ndarray) -> Iterator[tuple[int, bytes]]:
+    return ((number, runs.pack(keys[own])) for number, own in _ranges(keys, edges))
 
 
 def _ranges(keys: np.ndarray, edges: np.ndarray) -> Iterator[tuple[int, slice]]:

@@ -57,7 +57,7 @@ class SentenceKeeper:
 
 def _cuts(spans: np.ndarray, start: int) -> np.ndarray:
     """The byte where each sentence starts, and where the last one ends."""
-    ends = np.flatnonzero(spans[:, 0] == spans[:, 1])
+    ends = np.flatnonzero(spans[:, 0] == spans[:, 1])  # an empty span ends a sentence
     edges = np.concatenate([[0], ends, [len(spans)]])
     too_long = np.flatnonzero(np.diff(edges) > _LONGEST)
     inner = [np.arange(edges[number] + _LONGEST, edges[number + 1], _LONGEST) for number in too_long]

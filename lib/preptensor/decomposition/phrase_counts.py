@@ -5,14 +5,14 @@ import numpy as np
 from preptensor.counting.counts import Counts
 from preptensor.machine import in_threads
 from preptensor.model import phrases
-from preptensor.model.lemmas import lemma_ids
 from preptensor.model.phrases import PhraseCounts, pair_of
 from preptensor.model.tally import Tally
 from preptensor.parsing.kinds import ROLES
+from preptensor.text.english import with_numbers_pooled
 
 
 def phrase_counts(counts: Counts, min_count: int) -> PhraseCounts:
-    size, lemmas = len(counts.words), lemma_ids(counts.words)
+    size, lemmas = len(counts.words), with_numbers_pooled(counts.word_facts.lemma, counts.word_facts.word_class)
     slices = [counts.entries(name) for name in counts.prepositions]
     heads, children, seen = map(np.concatenate, zip(*slices, strict=True))
     prepositions = np.repeat(np.arange(len(slices)), [len(entries[0]) for entries in slices])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +43,13 @@ class Answer:
         return frame
 
 
-def check_size(n: int | None) -> None:
-    if n is not None and n < 1:
-        raise PreptensorError(f"ask for at least one row, not {n}")
+def row_limit(n: int | None, default: int | None) -> int | None:
+    """None for no limit, which a user asks for with 0."""
+    if n is not None and n < 0:
+        raise PreptensorError(f"ask for some rows, or for all with 0; not for {n}")
+    return default if n is None else n or None
+
+
+def split_words(given: Sequence[str | None]) -> list[str]:
+    """So that "depend on" may be one argument or two."""
+    return [word for some in given if some is not None for word in str(some).split()]

@@ -1,45 +1,42 @@
 """The lines behind a count."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from preptensor.errors import PreptensorError
-from preptensor.questions.answer import Answer, Section, check_size
+from preptensor.questions.answer import Answer, Section, row_limit, split_words
 from preptensor.questions.index import Line, PhraseIndex
 from preptensor.questions.tables import CHILD, HEAD, SENTENCES_PER_GROUP, ExampleRows, PhraseRows, sentences_file
 from preptensor.storage.folder import Finished
 from preptensor.storage.lookup import where
+from preptensor.text.english import DETERMINER
 
 
 def concordance(
-    index: PhraseIndex,
-    first: str,
-    second: str,
-    head: str | None,
-    child: str | None,
-    exact: bool,
-    n: int | None,
-    seed: int,
+    index: PhraseIndex, asked: Sequence[str | None], head: str | None, child: str | None, n: int | None, seed: int
 ) -> Answer:
-    """Of "depend on", where the word is the head, or of "in december", where it is the child."""
-    check_size(n)
+    if len(words := split_words(asked)) != 2:
+        raise PreptensorError('give a word and a preposition, such as "depend on" or "in december"')
     if seed < 0:
         raise PreptensorError(f"a seed is 0 or more, not {seed}")
     if index.wording is None:
         raise PreptensorError(f"{index.path} holds no wording; count again with --contexts to get lines")
-    is_governed = first in index.prepositions and second not in index.prepositions
-    role, word, preposition, partner = (CHILD, second, first, head) if is_governed else (HEAD, first, second, child)
-    if child if is_governed else head:
-        raise PreptensorError(f"{word!r} is the {role} in '{first} {second}', so no other {role} can be given")
-    forms, number = index.forms(word, exact), index.prepositions.index(preposition)
-    partners = {"partner": index.members(partner, exact)} if partner else {}
+    forms, number, role = index.pair(*words)
+    partner, needless = (child, head) if role == HEAD else (head, child)
+    if needless:
+        raise PreptensorError(f"{forms.word!r} is the {role} in '{' '.join(words)}', so no other {role} can be given")
+    partners = {"partner": index.forms(partner).ids} if partner else {}
     phrases = index.phrases[role].rows(preposition=[number], word=forms.ids, **partners)
-    total, lines = int(phrases.count.sum()), sample_lines(index, role, phrases, n, seed)
+    total, lines = int(phrases.count.sum()), sample_lines(index, role, phrases, row_limit(n, None), seed)
 
-    pattern = " ".join(filter(None, [head, first, second, child])).lower()
+    pattern = " ".join(filter(None, [head, *words, child])).lower()
     title = f"{pattern}: {total:,} in all" + (f", of which {len(lines):,} at random" if len(lines) < total else "")
     notes = []
-    if not total and not is_governed and len(index.totals[CHILD].rows(word=forms.ids, preposition=[number]).count):
-        notes.append(f"The other order has lines: concordance {second} {first}")
+    if child and np.any(index.classes[partners["partner"]] == DETERMINER):
+        notes.append(f"A determiner such as {child!r} is passed over; the child is the word that it stands before.")
+    elif not total and role == HEAD and len(index.totals[CHILD].rows(word=forms.ids, preposition=[number]).count):
+        notes.append(f"The other order has lines: concordance {words[1]} {words[0]}")
     rows = [line._asdict() for line in sorted(lines, key=lambda line: line.right.lower())]
     return Answer(title, list(Line._fields), [Section("", rows)], {"total": total}, notes)
 
@@ -66,11 +63,13 @@ def _pair_keys(heads: np.ndarray, children: np.ndarray) -> np.ndarray:
 def read_lines(folder: Finished, examples: ExampleRows) -> list[Line]:
     """From the stored sentences, in the corpus's order."""
     lines, opened, table = [], None, {}
-    for part, sentence, start, end in sorted(np.transpose(examples[3:]).tolist()):
+    positions = np.column_stack([examples.part, examples.sentence, examples.start, examples.end])
+    for part, sentence, start, end in sorted(positions.tolist()):
         group, row = divmod(sentence, SENTENCES_PER_GROUP)
         if opened != (part, group):
             opened, table = (part, group), folder.read_row_groups(sentences_file(part), [group])
         text = table["text"][row].as_py().encode()
+        # Lines without a word, such as "* * *", are stored with the next sentence.
         own_line = max(text.rfind(line_end, 0, start) for line_end in (b"\n", b"\r")) + 1
         pieces = (" ".join(piece.decode().split()) for piece in (text[own_line:start], text[start:end], text[end:]))
         lines.append(Line(*pieces, table["file"][row].as_py()))  # type: ignore[call-arg]

@@ -6,7 +6,7 @@ import numpy as np
 
 from preptensor.errors import PreptensorError, UnknownWordError
 from preptensor.model.vectors import best
-from preptensor.questions.answer import Answer, Row, Section, check_size
+from preptensor.questions.answer import Answer, Row, Section, row_limit, split_words
 from preptensor.questions.index import Forms, PhraseIndex
 from preptensor.questions.measures import log_likelihood, log_ratio, p_value
 from preptensor.questions.tables import CHILD, HEAD, ROLES
@@ -15,38 +15,37 @@ _LISTED = 10
 _MEASURES = ["log_ratio", "g2", "p"]
 
 
-def contrast(index: PhraseIndex, words: Sequence[str], other: PhraseIndex | None, exact: bool, n: int | None) -> Answer:
-    check_size(n)
-    words = [word for given in words for word in given.replace(",", " ").split()] if other is None else words
+def contrast(index: PhraseIndex, asked: Sequence[str], other: PhraseIndex | None, n: int | None) -> Answer:
+    words = split_words(asked if other else [some.replace(",", " ") for some in asked])
     if other is not None and len(words) == 1:
-        return _of_corpora(index, other, words[0], exact, n)
+        return _of_corpora(index, other, words[0], row_limit(n, None))
     if other is not None or len(words) < 2:
         raise PreptensorError("give two or more prepositions, or one word and a second corpus with --against")
     numbers = list(map(index.prepositions.index, words))
     if len(set(numbers)) < len(numbers):
         raise PreptensorError("a preposition is given twice")
-    return _of_prepositions(index, numbers, n or _LISTED)
+    return _of_prepositions(index, numbers, row_limit(n, _LISTED) or len(index.words))
 
 
 def _measures(count: int, total: int, other_count: int, other_total: int) -> Row:
     g2 = float(log_likelihood(count, total, other_count, other_total))
-    return {"log_ratio": float(log_ratio(count, total, other_count, other_total)), "g2": g2, "p": p_value(g2)}
+    return {"log_ratio": log_ratio(count, total, other_count, other_total), "g2": g2, "p": p_value(g2)}
 
 
 def _of_prepositions(index: PhraseIndex, numbers: list[int], n: int) -> Answer:
     names = [index.prepositions[number] for number in numbers]
     count_columns, sections = [f"with {name}" for name in names], {}
     for role in ROLES:
-        counts, totals = _counts_by_word(index, numbers, role)
-        for name in np.array(names)[totals == 0]:
-            raise PreptensorError(f"'{name}' has no phrase in {index.path}")
+        counts, totals, forms = _counts_by_word(index, numbers, role)
+        if not totals.all():
+            raise PreptensorError(f"{names[totals.argmin()]!r} has no phrase in {index.path}")
         for own, name in enumerate(names):
             count, rest, rest_total = counts[own], counts.sum(axis=0) - counts[own], totals.sum() - totals[own]
             # A rare preposition can have more than its share of a word that is far commoner with another.
             prefers = (count == counts.max(axis=0)) & (count / totals[own] > rest / rest_total)
             words = np.flatnonzero(prefers)
             rows = [
-                {"preposition": name, "role": role, "word": index.label(word), "count": int(count[word])}
+                {"preposition": name, "role": role, "word": index.label(forms[own, word]), "count": int(count[word])}
                 | dict(zip(count_columns, counts[:, word].tolist(), strict=True))
                 | _measures(count[word], totals[own], rest[word], rest_total)
                 for word in words[best(log_likelihood(count[words], totals[own], rest[words], rest_total), n)]
@@ -58,22 +57,22 @@ def _of_prepositions(index: PhraseIndex, numbers: list[int], n: int) -> Answer:
     return Answer(title, columns, [sections[key] for key in sorted(sections)])
 
 
-def _counts_by_word(index: PhraseIndex, numbers: list[int], role: str) -> tuple[np.ndarray, np.ndarray]:
-    """[preposition, word], and each preposition's phrases in all."""
+def _counts_by_word(index: PhraseIndex, numbers: list[int], role: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The counts as [preposition, word], each preposition's phrases in all, and the words' usual forms with each."""
     rows = index.totals[role].rows(preposition=numbers)
-    counts, totals = np.zeros((len(numbers), len(index.words)), np.int64), []
-    for own, number in zip(counts, numbers, strict=True):
+    (counts, forms), totals = np.zeros((2, len(numbers), len(index.words)), np.int64), []
+    for own, number in enumerate(numbers):
         is_own = rows.preposition == number
-        words, sums = index.summed(rows.word[is_own], rows.count[is_own])
-        own[words] = sums
+        words, sums, usual_forms = index.summed(rows.word[is_own], rows.count[is_own])
+        counts[own, words], forms[own, words] = sums, usual_forms
         totals.append(rows.count[is_own].sum())
-    return counts, np.array(totals)
+    return counts, np.array(totals), forms
 
 
-def _of_corpora(first: PhraseIndex, second: PhraseIndex, word: str, exact: bool, n: int | None) -> Answer:
+def _of_corpora(first: PhraseIndex, second: PhraseIndex, word: str, n: int | None) -> Answer:
     if first.is_parsed != second.is_parsed:
         raise PreptensorError("counts from parses and from windows do not compare; count both in the same way")
-    forms, other_forms = _forms(first, word, exact), _forms(second, word, exact)
+    forms, other_forms = _forms(first, word), _forms(second, word)
     names, sections = [name for name in first.prepositions if name in second.prepositions], []
     for role, verb in ((HEAD, "follow"), (CHILD, "govern")):
         counts, others = _by_preposition(first, forms, role, names), _by_preposition(second, other_forms, role, names)
@@ -88,12 +87,15 @@ def _of_corpora(first: PhraseIndex, second: PhraseIndex, word: str, exact: bool,
         rows.sort(key=lambda row: (-(row["g2"] or 0), -row["count"] - row["other_count"]))
         sections.append(Section(f"Prepositions that {verb} {forms.word}", rows[:n], ("role",)))
     title = f"{forms.described} in {first.path}\n{other_forms.described} in the other, {second.path}"
-    return Answer(title, ["preposition", "role", "count", "share", "other_count", "other_share", *_MEASURES], sections)
+    is_same_list = len(names) == len(first.prepositions) == len(second.prepositions)
+    notes = [] if is_same_list else [f"The two lists of prepositions differ. Shares are of the {len(names)} in both."]
+    columns = ["preposition", "role", "count", "share", "other_count", "other_share", *_MEASURES]
+    return Answer(title, columns, sections, notes=notes)
 
 
-def _forms(index: PhraseIndex, word: str, exact: bool) -> Forms:
+def _forms(index: PhraseIndex, word: str) -> Forms:
     try:
-        return index.forms(word, exact)
+        return index.forms(word)
     except UnknownWordError as error:
         raise UnknownWordError(f"{index.path}: {error}") from None
 

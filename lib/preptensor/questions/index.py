@@ -1,19 +1,21 @@
 """A corpus's phrases and words, as the questions see them."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from preptensor.errors import PreptensorError
-from preptensor.questions.tables import ExampleRows, PhraseRows, TotalRows
+from preptensor.errors import UnknownWordError
+from preptensor.questions.tables import CHILD, HEAD, ExampleRows, PhraseRows, TotalRows
 from preptensor.storage.lookup import Lookup
 from preptensor.text import english
-from preptensor.text.words import Lexicon
+from preptensor.text.words import Lexicon, plain
 
 _POOLS = {english.NUMBER: "[number]", english.YEAR: "[year]"}
+_CLITIC = re.compile(r"(.+?)(n't|'(?:s|m|d|re|ve|ll))")
 
 
 class Line(NamedTuple):
@@ -37,58 +39,76 @@ class Forms(NamedTuple):
     described: str
 
 
+class Pair(NamedTuple):
+    forms: Forms
+    preposition: int
+    role: str  # the word's
+
+
+class Summed(NamedTuple):
+    """Words as lists show them."""
+
+    ids: np.ndarray  # see `shown_as`
+    counts: np.ndarray
+    usual_forms: np.ndarray  # the commonest of each among the words that were summed
+
+
 @dataclass
 class PhraseIndex:
     path: str
     is_parsed: bool
     words: Lexicon
     frequencies: np.ndarray
+    classes: np.ndarray
+    lemmas: np.ndarray
     prepositions: Lexicon
     occurrences: np.ndarray  # of each preposition
     phrases: dict[str, Lookup[PhraseRows]]  # by role
     totals: dict[str, Lookup[TotalRows]]
     wording: Wording | None
+    is_exact: bool = False
 
-    def forms(self, word: str, exact: bool) -> Forms:
-        if not isinstance(word, str) or len(word.split()) != 1:
-            raise PreptensorError(f"give one word, not {word!r}")
-        word = word.strip()
-        if word in self.prepositions:
-            self.words.index(word)  # says that it is one
-        spellings = [word] if exact else [word, *english.forms_of(word.lower())]
-        ids = np.array(sorted(set(map(self.words.find, spellings)) - {-1}) or [self.words.index(word)])
-        frequency, names = int(self.frequencies[ids].sum()), [self.words[number] for number in ids]
-        merged = "" if names == [word.lower()] else f" ({', '.join(names)})"
-        return Forms(word.lower(), ids, frequency, f"{word.lower()}{merged}: {frequency:,} occurrences")
+    def view(self, exact: bool) -> "PhraseIndex":
+        """If `exact`, inflections are not merged."""
+        return replace(self, lemmas=np.arange(len(self.words)), is_exact=True) if exact else self
 
-    def members(self, word: str, exact: bool) -> np.ndarray:
-        """The ids behind a partner as it is shown, which may be a pool such as "[year]"."""
-        for kind, label in _POOLS.items():
-            if word == label:
-                return np.flatnonzero(self.classes == kind)
-        return self.forms(word, exact).ids
+    def forms(self, word: str) -> Forms:
+        """The word may be a pool, such as "[year]"."""
+        word = word.lower()
+        pool = next((kind for kind, label in _POOLS.items() if label == word), None)
+        ids = np.flatnonzero(self.classes == pool if pool else self.lemmas == self.lemmas[self._known_form(word)])
+        frequency, names = int(self.frequencies[ids].sum()), [self.words[number] for number in ids.tolist()]
+        merged = "" if pool or names == [word] else f" ({', '.join(names)})"
+        return Forms(word, ids, frequency, f"{word}{merged}: {frequency:,} occurrences")
 
-    @cached_property
-    def classes(self) -> np.ndarray:
-        return english.word_classes(self.words)
+    def pair(self, first: str, second: str) -> Pair:
+        """In "depend on" the word is the head, and in "in december" the child."""
+        if first in self.prepositions and second not in self.prepositions:
+            return Pair(self.forms(second), self.prepositions.index(first), CHILD)
+        return Pair(self.forms(first), self.prepositions.index(second), HEAD)
+
+    def _known_form(self, word: str) -> int:
+        if word not in self.words and word not in self.prepositions:
+            if clitic := _CLITIC.fullmatch(plain(word)):
+                raise UnknownWordError(f"{word!r} is counted as two words, {clitic[1]!r} and {clitic[2]!r}")
+            if not self.is_exact and (known := set(map(self.words.find, english.forms_of(word))) - {-1}):
+                return min(known)
+        return self.words.index(word)
 
     @cached_property
     def shown_as(self) -> np.ndarray:
-        """For each id, and for -1: the id that stands for it in lists, or -1 for a function word.
-
-        Years are pooled under the commonest of them, and so are other numbers.
-        """
-        shown = np.arange(len(self.words))
+        """For each id, and for -1: the id that stands for it in lists, or -1 for a function word."""
+        shown = english.with_numbers_pooled(self.lemmas, self.classes)
         shown[np.isin(self.classes, [english.DETERMINER, english.CLOSED])] = -1
-        for kind in _POOLS:
-            shown[self.classes == kind] = np.argmax(self.classes == kind)
         return np.append(shown, -1)
 
-    def summed(self, ids: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The distinct ids that stand for these in lists, with their summed counts."""
-        shown = self.shown_as[ids]
-        distinct, numbers = np.unique(shown[shown >= 0], return_inverse=True)
-        return distinct, np.bincount(numbers, counts[shown >= 0]).astype(np.int64)
+    def summed(self, ids: np.ndarray, counts: np.ndarray) -> Summed:
+        is_shown = self.shown_as[ids] >= 0
+        forms, numbers = np.unique(ids[is_shown], return_inverse=True)
+        of_forms = np.bincount(numbers, counts[is_shown])
+        order = np.argsort(-of_forms, kind="stable")
+        distinct, firsts, numbers = np.unique(self.shown_as[forms[order]], return_index=True, return_inverse=True)
+        return Summed(distinct, np.bincount(numbers, of_forms[order]).astype(np.int64), forms[order[firsts]])
 
     @cached_property
     def shown_frequencies(self) -> np.ndarray:

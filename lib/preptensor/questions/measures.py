@@ -25,6 +25,7 @@ def p_value(log_likelihood: float) -> float:
     return math.erfc(math.sqrt(log_likelihood / 2))
 
 
-def log_ratio(count: Any, total: Any, other_count: Any, other_total: Any) -> Any:
-    """How many times one share doubles the other. A count of 0 is taken as a half."""
-    return np.log2(np.maximum(count, 0.5) / total * other_total / np.maximum(other_count, 0.5))
+def log_ratio(count: int, total: int, other_count: int, other_total: int) -> float:
+    """How many times one share doubles the other. If either is 0, one more sighting is shared by the totals' sizes."""
+    added = 0 if count and other_count else 1 / (total + other_total)
+    return math.log2((count / total + added) / (other_count / other_total + added))

@@ -3,8 +3,6 @@
 import posixpath
 from html import escape
 
-import numpy as np
-
 from preptensor.questions.answer import Answer, Row, Section
 from preptensor.questions.concordance import sample_lines
 from preptensor.questions.index import Line, PhraseIndex
@@ -63,12 +61,9 @@ def _table(answer: Answer, section: Section, index: PhraseIndex) -> str:
 def _lines_of(answer: Answer, row: Row, index: PhraseIndex) -> list[Line]:
     if row["role"] not in ROLES or not row["count"]:
         return []
-    if "word" in row:  # of a preposition's profile
-        wanted = {"word": index.members(row["word"], exact=True)}
-    else:
-        wanted = {"word": np.array(list(map(index.words.index, answer.facts["forms"])))}
+    wanted = {"word": index.forms(row.get("word") or answer.facts["word"]).ids}
     if "partner" in row:
-        wanted["partner"] = index.members(row["partner"], exact=True)
+        wanted["partner"] = index.forms(row["partner"]).ids
     phrases = index.phrases[row["role"]].rows(preposition=[index.prepositions.index(row["preposition"])], **wanted)
     return sample_lines(index, row["role"], phrases, _LINES)
 

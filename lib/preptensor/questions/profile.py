@@ -1,13 +1,16 @@
 """The profile of a word, of a word with one preposition, or of a preposition."""
 
+from collections.abc import Sequence
 from contextlib import nullcontext
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from preptensor.errors import PreptensorError
 from preptensor.model.model import Model
-from preptensor.questions.answer import Answer, Row, Section, check_size
-from preptensor.questions.index import Forms, PhraseIndex
+from preptensor.questions.answer import Answer, Row, Section, row_limit, split_words
+from preptensor.questions.index import Forms, Pair, PhraseIndex
 from preptensor.questions.measures import log_dice
 from preptensor.questions.tables import CHILD, HEAD, ROLES, PhraseRows
 from preptensor.questions.unseen import Guesser
@@ -20,38 +23,40 @@ _FEWEST_TO_GUESS = 10  # for the role that was not asked about
 _MEASURES = ["count", "share", "log_dice"]
 
 
-def profile(
-    index: PhraseIndex, word: str, preposition: str | None, model: Model | None, exact: bool, n: int | None
-) -> Answer:
-    check_size(n)
+def profile(index: PhraseIndex, asked: Sequence[str | None], model: Model | None, n: int | None) -> Answer:
+    if len(words := split_words(asked)) not in (1, 2):
+        raise PreptensorError("give a word, a preposition, or a word and one preposition")
     # For products this small, threads only wait for each other.
     with threadpool_limits(1, "blas") if model else nullcontext():
-        return _profile(index, word, preposition, model, exact, n)
+        if len(words) == 1 and words[0] in index.prepositions:
+            return _of_preposition(index, index.prepositions.index(words[0]), model, row_limit(n, _LISTED))
+        guesser = Guesser(index, model) if model else None
+        if len(words) == 1:
+            return _of_word(index, index.forms(words[0]), guesser, row_limit(n, None))
+        return _of_pair(index, index.pair(*words), guesser, row_limit(n, _LISTED))
 
 
-def _profile(
-    index: PhraseIndex, word: str, preposition: str | None, model: Model | None, exact: bool, n: int | None
-) -> Answer:
-    if preposition is None and word in index.prepositions:
-        return _of_preposition(index, index.prepositions.index(word), model, n or _LISTED)
-    roles: tuple[str, ...] = ROLES
-    if preposition is not None and word in index.prepositions and preposition not in index.prepositions:
-        word, preposition, roles = preposition, word, (CHILD,)  # as in "in december"
-    forms, guesser = index.forms(word, exact), Guesser(index, model) if model else None
-    if preposition is None:
-        return _of_word(index, forms, guesser, n)
-    return _of_pair(index, forms, index.prepositions.index(preposition), roles, guesser, n or _LISTED)
+class _Typical(NamedTuple):
+    id: int
+    form: int
+    measures: Row
 
 
-def _typical(index: PhraseIndex, words: np.ndarray, counts: np.ndarray, frequency: int, n: int) -> list[Row]:
+def _typical(
+    index: PhraseIndex, words: np.ndarray, counts: np.ndarray, frequency: int, n: int | None
+) -> list[_Typical]:
     """The words that go best with something that occurs `frequency` times. One sighting may be chance, so is last."""
-    ids, sums = index.summed(words, counts)
-    scores, total = log_dice(sums, frequency, index.shown_frequencies[ids]), counts.sum()
+    ids, sums, forms = index.summed(words, counts)
+    scores, shares = log_dice(sums, frequency, index.shown_frequencies[ids]), sums / max(1, counts.sum())
     typicality = scores + np.log2(sums) / 2  # logDice alone would favour rare words
     return [
-        {"id": ids[k], "count": int(sums[k]), "share": float(sums[k] / total), "log_dice": float(scores[k])}
+        _Typical(ids[k], forms[k], {"count": int(sums[k]), "share": float(shares[k]), "log_dice": float(scores[k])})
         for k in np.lexsort([-typicality, sums == 1])[:n]
     ]
+
+
+def _commonest_first(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: -row["count"])
 
 
 def _of_word(index: PhraseIndex, forms: Forms, guesser: Guesser | None, n: int | None) -> Answer:
@@ -76,15 +81,16 @@ def _prepositions(index: PhraseIndex, forms: Forms, role: str, guesser: Guesser 
                 "count": count,
                 "share": count / int(counts.sum()),
                 "log_dice": float(log_dice(count, forms.frequency, index.occurrences[number])),
-                "partners": [index.label(partner["id"]) for partner in partners],
+                "partners": [index.label(partner.form) for partner in partners],
                 "seen": True,
                 "likely_unseen": guesser.partners(forms, role, number, own, _LIKELY) if guesser else [],
             }
         )
-    for number in guesser.prepositions(forms, role, counts) if guesser else ():
-        assert guesser
-        likely = guesser.partners(forms, role, number, where(phrases, np.empty(0, int)), _LIKELY)
-        rows.append(_unseen(index, number, role) | {"partners": [], "likely_unseen": likely})
+    if guesser:
+        nothing = where(phrases, np.empty(0, int))
+        for number in guesser.prepositions(forms, role, counts):
+            likely = guesser.partners(forms, role, number, nothing, _LIKELY)
+            rows.append(_unseen(index, number, role) | {"partners": [], "likely_unseen": likely})
     return rows
 
 
@@ -93,17 +99,16 @@ def _unseen(index: PhraseIndex, number: int, role: str) -> Row:
     return {"preposition": index.prepositions[number], "role": role, "seen": False} | measures
 
 
-def _of_pair(
-    index: PhraseIndex, forms: Forms, number: int, roles: tuple[str, ...], guesser: Guesser | None, n: int
-) -> Answer:
+def _of_pair(index: PhraseIndex, pair: Pair, guesser: Guesser | None, n: int | None) -> Answer:
+    forms, number, asked_role = pair
     preposition, sections = index.prepositions[number], []
-    for role in roles:
+    for role in ROLES if asked_role == HEAD else [CHILD]:
         own = index.phrases[role].rows(preposition=[number], word=forms.ids)
         total, shared = int(own.count.sum()), {"preposition": preposition, "role": role, "seen": True}
-        partners = sorted(_typical(index, own.partner, own.count, total, n), key=lambda row: -row["count"])
-        rows = [shared | partner | {"partner": index.label(partner["id"])} for partner in partners]
-        if guesser and (total >= _FEWEST_TO_GUESS or role == roles[0]):
-            likely = guesser.partners(forms, role, number, own, max(1, n // 2))
+        partners = _typical(index, own.partner, own.count, total, n)
+        rows = _commonest_first([shared | one.measures | {"partner": index.label(one.form)} for one in partners])
+        if guesser and (total >= _FEWEST_TO_GUESS or role == asked_role):
+            likely = guesser.partners(forms, role, number, own, (min(n or _LISTED, _LISTED) + 1) // 2)
             rows += [_unseen(index, number, role) | {"partner": partner} for partner in likely]
         pattern = f"{forms.word} {preposition} ..." if role == HEAD else f"... {preposition} {forms.word}"
         sections.append(Section(f"{pattern}: {total:,} times", rows, ("preposition", "role")))
@@ -111,7 +116,7 @@ def _of_pair(
     return Answer(forms.described, columns, sections, _facts(index, forms), commonest_first=True)
 
 
-def _of_preposition(index: PhraseIndex, number: int, model: Model | None, n: int) -> Answer:
+def _of_preposition(index: PhraseIndex, number: int, model: Model | None, n: int | None) -> Answer:
     preposition, occurrences = index.prepositions[number], int(index.occurrences[number])
     by_head = index.phrases[HEAD].rows(preposition=[number])
     by_child = by_head._replace(word=by_head.partner, partner=by_head.word)
@@ -120,7 +125,9 @@ def _of_preposition(index: PhraseIndex, number: int, model: Model | None, n: int
         Section("Typical children", _words_in_role(index, number, by_child, CHILD, n)),
     ]
     if model:
-        uses = [{"role": "use", "log_dice": None} | use for use in find_uses(index, model, number, by_head)]
+        uses = [
+            {"role": "use", "log_dice": None} | use for use in find_uses(index.view(exact=True), model, number, by_head)
+        ]
         sections.append(Section("Main uses, as the model groups them", uses))
     for section in sections:
         section.rows = [row | {"preposition": preposition} for row in section.rows]
@@ -130,16 +137,24 @@ def _of_preposition(index: PhraseIndex, number: int, model: Model | None, n: int
     return Answer(f"{preposition}: {occurrences:,} occurrences", columns, sections, {"frequency": occurrences}, notes)
 
 
-def _words_in_role(index: PhraseIndex, number: int, phrases: PhraseRows, role: str, n: int) -> list[Row]:
-    rows = _typical(index, phrases.word, phrases.count, index.occurrences[number], n)
-    phrases = phrases._replace(word=index.shown_as[phrases.word])
-    phrases = where(phrases, np.isin(phrases.word, [row["id"] for row in rows]))
-    for row in rows:
-        own = where(phrases, phrases.word == row["id"])
-        pairs = [(row["id"], one["id"]) for one in _typical(index, own.partner, own.count, row["count"], _EXAMPLES)]
-        examples = [phrase_text(index, number, *(pair if role == HEAD else pair[::-1])) for pair in pairs]
-        row |= {"role": role, "word": index.label(row["id"]), "examples": examples}
-    return sorted(rows, key=lambda row: -row["count"])
+def _words_in_role(index: PhraseIndex, number: int, phrases: PhraseRows, role: str, n: int | None) -> list[Row]:
+    words, shown = (
+        _typical(index, phrases.word, phrases.count, index.occurrences[number], n),
+        index.shown_as[phrases.word],
+    )
+    wanted = np.flatnonzero(np.isin(shown, [word.id for word in words]))
+    wanted = wanted[np.argsort(shown[wanted], kind="stable")]
+    phrases, shown, rows = where(phrases, wanted), shown[wanted], []
+    for word in words:
+        own = where(phrases, np.arange(*np.searchsorted(shown, [word.id, word.id + 1])))
+        examples = []
+        for partner in _typical(index, own.partner, own.count, word.measures["count"], _EXAMPLES):
+            theirs = where(own, index.shown_as[own.partner] == partner.id)
+            commonest = where(theirs, theirs.count.argmax())  # so that the example really occurs in these forms
+            pair = (commonest.word, commonest.partner)
+            examples.append(phrase_text(index, number, *(pair if role == HEAD else pair[::-1])))
+        rows.append(word.measures | {"role": role, "word": index.label(word.form), "examples": examples})
+    return _commonest_first(rows)
 
 
 def _facts(index: PhraseIndex, forms: Forms) -> Row:

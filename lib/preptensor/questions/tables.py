@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from preptensor.text.english import lemma_ids, word_classes
+
 HEAD, CHILD = ROLES = ("head", "child")  # a head has the preposition, and a child is governed by it
-EXAMPLES, SENTENCES = "examples", "sentences"
+EXAMPLES, SENTENCES, WORD_FACTS = "examples", "sentences", "word-facts.parquet"
 ROWS_PER_GROUP, SENTENCES_PER_GROUP = 8192, 1024
 FILES = tuple(f"{folder}/part-*.parquet" for folder in ("phrases/*", "phrase-totals/*", EXAMPLES, SENTENCES))
 
@@ -20,6 +22,17 @@ def totals_folder(role: str) -> str:
 
 def sentences_file(part: int) -> str:
     return f"{SENTENCES}/part-{part:05}.parquet"
+
+
+class WordFacts(NamedTuple):
+    """A row for each word of the vocabulary."""
+
+    word_class: np.ndarray  # of text.english
+    lemma: np.ndarray  # the id of the commonest word with the same lemma
+
+    @classmethod
+    def of(cls, words: list[str], frequencies: list[int]) -> "WordFacts":
+        return cls(word_classes(words), lemma_ids(words, frequencies))
 
 
 class PhraseRows(NamedTuple):

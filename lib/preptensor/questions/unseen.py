@@ -51,7 +51,6 @@ class Guesser:
         counts[totals.preposition, totals.word] = totals.count
         in_model = self._in_model(common)
         is_offered = (in_model >= 0) & np.isin(self._index.classes[common], self._offered_classes)
-        is_offered &= self._index.shown_as[common] == common
         rows = in_model[is_offered]
         vectors = unit(self._model.vectors[rows])
         return _Candidates(common[is_offered], self._factor[role][rows], vectors, counts[:, is_offered])
@@ -77,12 +76,16 @@ class Guesser:
         usual = candidates.counts[preposition]
         ranking = scores[0] * (_BY_LIKELIHOOD if self._is_likelihood else _BY_LEAST_SQUARES)
         ranking += _COMMONNESS * np.log1p(usual) + _LIKENESS * (candidates.vectors @ self._mean_partner(seen))
-        is_new = (usual > 0) & ~np.isin(candidates.ids, np.append(index.shown_as[seen.partner], forms.ids))
-        return [index.label(word) for word in candidates.ids[best(np.where(is_new, ranking, -np.inf), n)]]
+        is_new = (usual > 0) & ~np.isin(
+            index.shown_as[candidates.ids], index.shown_as[np.append(seen.partner, forms.ids)]
+        )
+        ranked = candidates.ids[best(np.where(is_new, ranking, -np.inf), len(ranking))]
+        best_forms = np.sort(np.unique(index.shown_as[ranked], return_index=True)[1])
+        return [index.label(word) for word in ranked[best_forms[:n]]]
 
     def _mean_partner(self, seen: PhraseRows) -> np.ndarray:
-        ids, counts = self._index.summed(seen.partner, seen.count)
-        in_model = self._in_model(ids)
+        _, counts, forms = self._index.summed(seen.partner, seen.count)
+        in_model = self._in_model(forms)
         weights = np.log1p(counts[in_model >= 0], dtype=np.float32)
         return weights @ unit(self._model.vectors[in_model[in_model >= 0]]) / (weights.sum() + _FEW_PARTNERS)
 

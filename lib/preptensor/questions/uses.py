@@ -51,7 +51,7 @@ def find_uses(index: PhraseIndex, model: Model, preposition: int, phrases: Phras
 def _commonest_pairs(index: PhraseIndex, phrases: PhraseRows) -> tuple[np.ndarray, np.ndarray]:
     heads, children, size = index.shown_as[phrases.word], index.shown_as[phrases.partner], len(index.words)
     is_shown = (heads >= 0) & (children >= 0)
-    keys, numbers = np.unique((heads * size + children)[is_shown], return_inverse=True)
+    keys, numbers = np.unique((heads.astype(np.int64) * size + children)[is_shown], return_inverse=True)
     counts = np.bincount(numbers, phrases.count[is_shown])
     chosen = np.argsort(-counts, kind="stable")[:_PAIRS]
     return np.column_stack(np.divmod(keys[chosen], size)), counts[chosen]

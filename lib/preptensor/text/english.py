@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,33 +23,62 @@ _CLOSED = """i me you he him she it we us they them myself yourself himself hers
 _NUMERALS = """one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty sixty
     seventy eighty ninety hundred thousand"""
 _NUMBER, _YEAR = re.compile(r"\d[\d.,]*"), re.compile(r"1[5-9]\d\d|20\d\d")
+_BE = "be,verb,am,is,are,was,were,been,being"  # the table lacks it
+_SINGULARS_PER_PLURAL = 4
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 @cache
-def _inflections() -> str:
-    """LemmInflect's table, with lines of "lemma,kind,form,form/variant". Loading the library would take a second."""
+def _lexicon() -> list[list[str]]:
+    """LemmInflect's table, with rows of lemma, kind and forms. Loading the library itself would take a second."""
     library = find_spec("lemminflect")
     assert library and library.origin
-    return "\n" + gzip.decompress((Path(library.origin).parent / "resources/infl_lu.csv.gz").read_bytes()).decode()
+    table = gzip.decompress((Path(library.origin).parent / "resources/infl_lu.csv.gz").read_bytes()).decode()
+    return [line.replace("/", ",").split(",") for line in [*table.splitlines(), _BE]]
 
 
-def forms_of(word: str) -> list[str]:
-    """The word, and the other forms of its verb or noun. One with its own entry, as "interested", is a lemma."""
-    table, entries = _inflections(), []
-    for found in re.finditer(rf"{re.escape(word)}(?<=[\n,/].{{{len(word)}}})(?=[\n,/])", table):
-        line = table[table.rfind("\n", 0, found.start()) + 1 : table.find("\n", found.end())]
-        lemma, kind, *forms = re.split("[,/]", line)
-        if word in (lemma, *forms):
-            entries.append((lemma, kind, forms))
-    lemmas = {word} if any(lemma == word for lemma, _, _ in entries) else {lemma for lemma, _, _ in entries}
-    lines = [line for lemma in sorted(lemmas) for line in re.findall(rf"\n{re.escape(lemma)},(?:noun|verb),.*", table)]
-    forms = [form for line in lines for form in re.split("[,/]", re.sub(",(noun|verb),", ",", line.strip(), count=1))]
-    return list(dict.fromkeys([word, *filter(None, forms)]))
+def _paradigms() -> dict[str, set[str]]:
+    """The forms of each verb or noun, with the lemma among them."""
+    forms: dict[str, set[str]] = {}
+    for lemma, kind, *others in _lexicon():
+        if kind in ("noun", "verb"):
+            forms.setdefault(lemma, {lemma}).update(filter(None, others))
+    return forms
+
+
+def forms_of(word: str) -> set[str]:
+    """Of every verb or noun that the word may belong to."""
+    return {word}.union(*(forms for forms in _paradigms().values() if word in forms))
+
+
+def lemma_ids(words: Sequence[str], frequencies: Sequence[int]) -> np.ndarray:
+    """For each word, the id of the first that has the same lemma.
+
+    Of two lemmas, as "saw" has, a word takes the one whose other forms are commoner.
+    """
+    frequency, choices = dict(zip(words, frequencies, strict=True)), dict[str, tuple[int, str]]()
+    for lemma, forms in _paradigms().items():
+        known = {form: frequency[form] for form in forms if form in frequency}
+        for form, own in known.items():
+            is_singular = form == lemma and len(forms) == 2
+            evidence = (sum(known.values()) - own) * (_SINGULARS_PER_PLURAL if is_singular else 1)
+            choices[form] = max(choices.get(form, (-1, "")), (evidence, lemma))
+    ids, firsts = np.arange(len(words), dtype=np.int32), dict[str, int]()
+    for number, word in enumerate(words):
+        if word in choices:
+            ids[number] = firsts.setdefault(choices[word][1], number)
+    return ids
+
+
+def with_numbers_pooled(ids: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Years share the id of the first of them, and so do other numbers."""
+    for kind in (NUMBER, YEAR):
+        ids = np.where(classes == kind, np.argmax(classes == kind), ids)
+    return ids.astype(np.int32)
 
 
 def word_classes(words: Iterable[str]) -> np.ndarray:
-    modifiers = re.findall(r"\n([^,\n]+),ad[jv],", _inflections().lower())
+    modifiers = [row[0].lower() for row in _lexicon() if row[1] in ("adj", "adv")]
     known = dict.fromkeys([*modifiers, *_NUMERALS.split()], MODIFIER)
     known |= dict.fromkeys(_DETERMINERS.split(), DETERMINER) | dict.fromkeys(_CLOSED.split(), CLOSED)
     return np.array([known.get(word, CONTENT if word.isalpha() else _other_class(word)) for word in words], np.int8)
