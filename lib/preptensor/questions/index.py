@@ -104,11 +104,11 @@ class PhraseIndex:
 
     def summed(self, ids: np.ndarray, counts: np.ndarray) -> Summed:
         is_shown = self.shown_as[ids] >= 0
-        forms, numbers = np.unique(ids[is_shown], return_inverse=True)
-        of_forms = np.bincount(numbers, counts[is_shown])
-        order = np.argsort(-of_forms, kind="stable")
-        distinct, firsts, numbers = np.unique(self.shown_as[forms[order]], return_index=True, return_inverse=True)
-        return Summed(distinct, np.bincount(numbers, of_forms[order]).astype(np.int64), forms[order[firsts]])
+        by_form = np.bincount(ids[is_shown], counts[is_shown])
+        forms = np.flatnonzero(by_form > 0)
+        forms = forms[np.argsort(-by_form[forms], kind="stable")]
+        distinct, firsts, numbers = np.unique(self.shown_as[forms], return_index=True, return_inverse=True)
+        return Summed(distinct, np.bincount(numbers, by_form[forms]).astype(np.int64), forms[firsts])
 
     @cached_property
     def shown_frequencies(self) -> np.ndarray:

@@ -12,6 +12,7 @@ from preptensor.questions.tables import CHILD, HEAD, PhraseRows
 from preptensor.text.english import CONTENT, MODIFIER, NUMBER, YEAR
 
 _CANDIDATES = 10_000  # the commonest words
+_FORMS = 8  # of one lemma, at most
 _LEAST_SHARE, _MOST_PREPOSITIONS = 0.02, 3
 # A candidate's weights, chosen on the phrases of GUM's training trees that the corpus lacks.
 _COMMONNESS = 0.3  # of its log count with the preposition; half the best, which would offer only the commonest words
@@ -35,21 +36,18 @@ class Guesser:
             raise PreptensorError(f"{model.path} holds plain vectors; a word's profile needs the output of decompose")
         self._index, self._model, self._factors = index, model, model.factors
         self._is_likelihood = model.manifest["settings"]["method"] == "likelihood"
+        numbers = index.words.translation(model.words)  # the model may come from other counts
+        self._in_model = np.where(numbers < len(model.factors.u), numbers, -1)
         self._factor = {HEAD: model.factors.u, CHILD: model.factors.w}
         self._offered_classes = [CONTENT, NUMBER, YEAR, *[MODIFIER] * index.is_parsed]
         self._candidates = {HEAD: self._find_candidates(CHILD), CHILD: self._find_candidates(HEAD)}
-
-    def _in_model(self, ids: np.ndarray) -> np.ndarray:
-        """The model may come from other counts. -1 is a word that it lacks."""
-        found = np.array([self._model.words.find_exactly(self._index.words[word]) for word in ids.tolist()], int)
-        return np.where(found < len(self._factors.u), found, -1)
 
     def _find_candidates(self, role: str) -> _Candidates:
         common = np.arange(min(_CANDIDATES, len(self._index.words)))
         totals = self._index.totals[role].rows(word=common)
         counts = np.zeros((len(self._index.prepositions), len(common)))
         counts[totals.preposition, totals.word] = totals.count
-        in_model = self._in_model(common)
+        in_model = self._in_model[common]
         is_offered = (in_model >= 0) & np.isin(self._index.classes[common], self._offered_classes)
         rows = in_model[is_offered]
         vectors = unit(self._model.vectors[rows])
@@ -57,7 +55,7 @@ class Guesser:
 
     def _scores(self, ids: np.ndarray, weights: np.ndarray, role: str, slices: np.ndarray) -> np.ndarray | None:
         """[slice, candidate] for the weighted mean of some forms. By likelihood, log odds against a random pair."""
-        in_model, factors = self._in_model(ids), self._factors
+        in_model, factors = self._in_model[ids], self._factors
         if not np.any(is_known := in_model >= 0):
             return None
         own = np.average(self._factor[role][in_model[is_known]], axis=0, weights=weights[is_known]).astype(np.float32)
@@ -79,13 +77,13 @@ class Guesser:
         is_new = (usual > 0) & ~np.isin(
             index.shown_as[candidates.ids], index.shown_as[np.append(seen.partner, forms.ids)]
         )
-        ranked = candidates.ids[best(np.where(is_new, ranking, -np.inf), len(ranking))]
+        ranked = candidates.ids[best(np.where(is_new, ranking, -np.inf), _FORMS * n)]
         best_forms = np.sort(np.unique(index.shown_as[ranked], return_index=True)[1])
         return [index.label(word) for word in ranked[best_forms[:n]]]
 
     def _mean_partner(self, seen: PhraseRows) -> np.ndarray:
         _, counts, forms = self._index.summed(seen.partner, seen.count)
-        in_model = self._in_model(forms)
+        in_model = self._in_model[forms]
         weights = np.log1p(counts[in_model >= 0], dtype=np.float32)
         return weights @ unit(self._model.vectors[in_model[in_model >= 0]]) / (weights.sum() + _FEW_PARTNERS)
 

@@ -23,7 +23,7 @@ def phrase_text(index: PhraseIndex, preposition: int, head: int, child: int) -> 
 def find_uses(index: PhraseIndex, model: Model, preposition: int, phrases: PhraseRows) -> list[Row]:
     """A use's count and share are of the phrases that were grouped."""
     pairs, counts = _commonest_pairs(index, phrases)
-    in_model = np.array([model.words.find(index.words[word]) for word in pairs.ravel().tolist()], int).reshape(-1, 2)
+    in_model = index.words.translation(model.words)[pairs]
     is_known = (in_model >= 0).all(axis=1)
     pairs, counts, in_model = pairs[is_known], counts[is_known], in_model[is_known]
     if not len(pairs):

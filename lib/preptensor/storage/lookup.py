@@ -14,7 +14,7 @@ Values = Sequence[int] | np.ndarray
 
 class Lookup(Protocol[Rows]):
     def rows(self, **wanted: Values) -> Rows:
-        """In the table's order: the rows that have, in each of the named columns, one of its values."""
+        """In the table's order: the rows that have, in each of one or more named columns, one of its values."""
 
 
 class StoredTable(Generic[Rows]):
@@ -23,19 +23,26 @@ class StoredTable(Generic[Rows]):
     def __init__(self, folder: Finished, subfolder: str, kind: type[Rows]) -> None:
         self._folder, self._kind = folder, kind
         self._columns: tuple[str, ...] = kind._fields  # type: ignore[attr-defined]
+        self._bounds: dict[tuple[str, str], np.ndarray] = {}
         self._files = [name for name in folder.manifest["files"] if name.startswith(f"{subfolder}/")]
 
     def rows(self, **wanted: Values) -> Rows:
         pieces: list[list[np.ndarray]] = [[np.empty(0, np.int32)] * len(self._columns)]
         for name in self._files:
-            footer = self._folder.read_footer(name)
-            groups = list(range(footer.num_row_groups))
-            for column, values in wanted.items():
-                groups = _may_hold(footer, groups, self._columns.index(column), np.sort(values))
-            if groups:
+            may_hold = np.logical_and.reduce([self._may_hold(name, *condition) for condition in wanted.items()])
+            if groups := np.flatnonzero(may_hold).tolist():
                 table = self._folder.read_row_groups(name, groups)
                 pieces.append([np.from_dlpack(table[column].combine_chunks()) for column in self._columns])
         return _filtered(self._kind(*map(np.concatenate, zip(*pieces, strict=True))), wanted)
+
+    def _may_hold(self, name: str, column: str, values: Values) -> np.ndarray:
+        """For each of the file's row groups, whether one of the values is within the column's bounds."""
+        if (name, column) not in self._bounds:
+            footer, number = self._folder.read_footer(name), self._columns.index(column)
+            each = (footer.row_group(group).column(number).statistics for group in range(footer.num_row_groups))
+            self._bounds[name, column] = np.array([(one.min_raw, one.max_raw) for one in each]).T
+        (lowest, highest), values = self._bounds[name, column], np.sort(values)
+        return np.searchsorted(values, lowest) < np.searchsorted(values, highest, "right")
 
 
 class TableInMemory(Generic[Rows]):
@@ -44,13 +51,6 @@ class TableInMemory(Generic[Rows]):
 
     def rows(self, **wanted: Values) -> Rows:
         return _filtered(self._rows, wanted)
-
-
-def _may_hold(footer: Any, groups: list[int], column: int, values: np.ndarray) -> list[int]:
-    statistics = [footer.row_group(group).column(column).statistics for group in groups]
-    first = np.searchsorted(values, [one.min_raw for one in statistics])
-    end = np.searchsorted(values, [one.max_raw for one in statistics], "right")
-    return np.array(groups, int)[first < end].tolist()
 
 
 def _filtered(rows: Held, wanted: dict[str, Values]) -> Held:

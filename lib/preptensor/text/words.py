@@ -4,6 +4,9 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
 
 from preptensor.errors import PreptensorError, UnknownWordError
 
@@ -65,12 +68,22 @@ class Lexicon:
 
         The `listed` prepositions are not among the words.
         """
-        self._listed = listed
         self._words, self._tokenized, self._description = words, tokenized, description
-        self._ids = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
-        for number, word in enumerate(words if foreign else ()):
+        self._is_foreign, self._listed = foreign, listed
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        ids = dict(zip(reversed(self._words), reversed(range(len(self._words))), strict=True))
+        for number, word in enumerate(self._words if self._is_foreign else ()):
             if not word.isascii() and (spelling := plain(word)).strip():
-                self._ids.setdefault(spelling, number)
+                ids.setdefault(spelling, number)
+        return ids
+
+    def translation(self, other: "Lexicon") -> np.ndarray:
+        """For each of these words, its number in `other`, or -1."""
+        if other._words[: len(self)] == self._words:
+            return np.arange(len(self))
+        return np.array(list(map(other.find_exactly, self._words)))
 
     def __len__(self) -> int:
         return len(self._words)
