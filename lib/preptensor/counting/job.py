@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from preptensor.counting.syntax import Syntax
 
 _KEYS = 1 << 62
+_PARSED_TASKS_JOINED = 16
 _PARSED_TASK_BYTES = 2 << 20  # some seconds of parsing, so that no core waits long at the end
 _FILES = (
     VOCABULARY,
@@ -125,6 +126,8 @@ def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: 
     claim.write_table(tables.WORD_FACTS, pa.table(facts._asdict()))
     coding = context.broadcast(steps.Coding(words, facts.word_class))
     for_contexts = claim if settings.contexts else None
+    if settings.syntax:  # the tasks that parse are small, and larger ones find more repeats to combine
+        blocks = blocks.coalesce(max(context.defaultParallelism, blocks.getNumPartitions() // _PARSED_TASKS_JOINED))
     runs = blocks.mapPartitionsWithIndex(
         partial(steps.emit_runs, for_contexts, coding, prepositions, rules, boundaries)
     )

@@ -99,6 +99,8 @@ def _spaces_after(text: bytes, spans: np.ndarray) -> np.ndarray:
 @lru_cache(1 << 17)
 def _pieces(token: str, split_hyphens: bool) -> tuple[tuple[str, str], ...]:
     """A raw token's parts in a treebank, each as it is written and in plain characters."""
+    if token.isascii() and token.isalnum() and not _FUSED.fullmatch(token):  # most are, and need no more work
+        return ((token, token),)
     parts = _HYPHEN.split(token) if split_hyphens and not _ADDRESS.match(token) else [token]
     if fused := _FUSED.fullmatch(parts[-1]):
         parts[-1:] = filter(None, fused.groups())

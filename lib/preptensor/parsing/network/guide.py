@@ -40,8 +40,8 @@ class Guide:
         self.tags, self._lexicon, self._network = tags, lexicon, Network(weights, vectors)
 
     def read(self, tokens: Tokens) -> Reading:
-        read = self._network.read(self._lexicon.rows(tokens), tokens.starts)
-        return Reading(read.tags[:, : len(self.tags)].argmax(axis=1), read.edges)
+        edges, tags = self._network.predict(*self._lexicon.distinct_rows(tokens), tokens.starts)
+        return Reading(tags[:, : len(self.tags)].argmax(axis=1), edges)
 
     def span_hints(self, edges: np.ndarray, starts: np.ndarray, trust: Trust) -> np.ndarray:
         """For the sentences whose words have these `edges`, and start at these rows."""

@@ -107,13 +107,24 @@ def run_lstm(inputs: np.ndarray, starts: np.ndarray, weights: tuple, is_training
     kept = len(inputs) if is_training else starts[1]
     trace = Trace(*(np.empty(shape, np.float32) for shape in ((kept, GATES), (kept, STATE), (len(inputs), STATE))))
     of_input, of_state, bias = weights
-    _lstm(inputs, starts, of_input, of_state, bias, trace, is_training)
+    _lstm(inputs, np.empty(0, np.int64), starts, of_input, of_state, bias, trace, is_training)
     return trace
+
+
+def run_lstm_on_words(vectors: np.ndarray, words: np.ndarray, starts: np.ndarray, weights: tuple) -> np.ndarray:
+    """The states for the inputs vectors[words]. A word's share of the gates is found once, however often it occurs."""
+    trace = Trace(
+        *(np.empty(shape, np.float32) for shape in ((starts[1], GATES), (starts[1], STATE), (len(words), STATE)))
+    )
+    of_input, of_state, bias = weights
+    _lstm(affine(vectors, of_input, bias), words, starts, of_input, of_state, bias, trace, False)
+    return trace.states
 
 
 @kernel
 def _lstm(
     inputs: np.ndarray,
+    words: np.ndarray,
     starts: np.ndarray,
     of_input: np.ndarray,
     of_state: np.ndarray,
@@ -121,11 +132,16 @@ def _lstm(
     trace: Trace,
     is_training: bool,
 ) -> None:
+    """If there are `words`, `inputs` has each word's share of the gates."""
     for time in range(len(starts) - 1):
         first, size, before = starts[time], starts[time + 1] - starts[time], starts[max(time - 1, 0)]
         gates = trace.gates[first * is_training : first * is_training + size]
-        _start_at(bias, gates)
-        _add_product(inputs[first : first + size], of_input, gates)
+        if len(words):
+            for row in range(size):
+                _start_at(inputs[words[first + row]], gates[row : row + 1])
+        else:
+            _start_at(bias, gates)
+            _add_product(inputs[first : first + size], of_input, gates)
         if time:
             _add_product(trace.states[before : before + size], of_state, gates)
         for row in range(size):

@@ -13,6 +13,7 @@ from preptensor.parsing.network.layers import (
     affine,
     packed,
     run_lstm,
+    run_lstm_on_words,
     screen_spans,
     span_layers,
 )
@@ -61,24 +62,40 @@ class Network:
         self._output = packed(weights.of_states), weights.of_states_bias
         self._spans = weights.lengths, packed(weights.of_spans), weights.of_spans_bias
 
-    def read(self, rows: np.ndarray, starts: np.ndarray, masks: list[np.ndarray] | None = None) -> Pass:
-        """`rows` are the lexicon's. In training, `masks` multiply the input of each layer."""
-        steps = Steps.of(starts)
-        rows = rows[steps.order]
+    def _embedded(self, rows: np.ndarray) -> np.ndarray:
         spelling = self._spelling[rows[:, 0]]
         for trait in range(1, TRAITS):
             spelling += self._spelling[rows[:, trait]]
-        inputs, traces = [np.hstack([spelling, self._vectors[rows[:, TRAITS]]])], []
-        for layer in range(LAYERS + 1):
-            if masks:
-                inputs[layer] *= masks[layer]
-            if layer < LAYERS:
-                ahead = run_lstm(inputs[layer], steps.starts, self._lstms[2 * layer], bool(masks))
-                back = run_lstm(inputs[layer][steps.backward], steps.starts, self._lstms[2 * layer + 1], bool(masks))
-                inputs.append(np.hstack([ahead.states, back.states[steps.backward]]))
-                traces += [ahead, back]
-        outputs = affine(inputs[-1][np.argsort(steps.order)], *self._output)
-        return Pass(steps, inputs, traces, outputs[:, : 2 * SPAN_HIDDEN], outputs[:, 2 * SPAN_HIDDEN :])
+        return np.hstack([spelling, self._vectors[rows[:, TRAITS]]])
+
+    def _layer(self, layer: int, inputs: np.ndarray, steps: Steps, is_training: bool) -> tuple[Trace, Trace]:
+        ahead = run_lstm(inputs, steps.starts, self._lstms[2 * layer], is_training)
+        return ahead, run_lstm(inputs[steps.backward], steps.starts, self._lstms[2 * layer + 1], is_training)
+
+    def _outputs(self, states: np.ndarray, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+        outputs = affine(states[np.argsort(steps.order)], *self._output)
+        return outputs[:, : 2 * SPAN_HIDDEN], outputs[:, 2 * SPAN_HIDDEN :]
+
+    def read(self, rows: np.ndarray, starts: np.ndarray, masks: list[np.ndarray]) -> Pass:
+        """For training. `rows` are the lexicon's for each token, and `masks` multiply the input of each layer."""
+        steps = Steps.of(starts)
+        inputs, traces = [self._embedded(rows[steps.order]) * masks[0]], []
+        for layer in range(LAYERS):
+            ahead, back = self._layer(layer, inputs[layer], steps, True)
+            inputs.append(np.hstack([ahead.states, back.states[steps.backward]]) * masks[layer + 1])
+            traces += [ahead, back]
+        return Pass(steps, inputs, traces, *self._outputs(inputs[-1], steps))
+
+    def predict(self, rows: np.ndarray, words: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The edges and the tags' scores of the tokens rows[words]."""
+        steps, vectors = Steps.of(starts), self._embedded(rows)
+        words = words[steps.order].astype(np.int64)
+        ahead = run_lstm_on_words(vectors, words, steps.starts, self._lstms[0])
+        back = run_lstm_on_words(vectors, words[steps.backward], steps.starts, self._lstms[1])
+        for layer in range(1, LAYERS):
+            inputs = np.hstack([ahead, back[steps.backward]])
+            ahead, back = (trace.states for trace in self._layer(layer, inputs, steps, False))
+        return self._outputs(np.hstack([ahead, back[steps.backward]]), steps)
 
     def spans(self, edges: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The raw outputs and the hidden layer for the spans of the sentences that start at these rows of `edges`."""

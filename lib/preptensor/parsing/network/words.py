@@ -18,16 +18,28 @@ _QUOTES = ["``", "''"]
 
 def key_of(word: str) -> str:
     """Words with one key share a vector."""
-    return _DIGIT.sub("0", _SPELLINGS.get(word, word).lower())
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", _SPELLINGS.get(word, word).lower())
 
 
 def traits_of(word: str) -> list[str]:
     """The whole word comes first."""
-    key, word = key_of(word), _SPELLINGS.get(word, word)
-    shape = _REPEAT.sub(
-        r"\1", "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in _DIGIT.sub("0", word))
-    )
-    return [f"w{key}", f"h{shape}", f"p{key[:2]}", *(f"{size}{key[-size:]}" for size in (1, 2, 3, 4))]
+    key = key_of(word)
+    return [
+        f"w{key}",
+        f"h{_shape(word)}",
+        f"p{key[:2]}",
+        f"1{key[-1:]}",
+        f"2{key[-2:]}",
+        f"3{key[-3:]}",
+        f"4{key[-4:]}",
+    ]
+
+
+def _shape(word: str) -> str:
+    if word.isascii() and word.isalpha() and word[1:].islower():  # most words, and far quicker
+        return "Xx" if word[0].isupper() else "x"
+    characters = _DIGIT.sub("0", _SPELLINGS.get(word, word))
+    return _REPEAT.sub(r"\1", "".join("X" if c.isupper() else "x" if c.isalpha() else c for c in characters))
 
 
 def common_traits(words: Iterable[str], least: int, most: int) -> list[str]:
@@ -45,13 +57,19 @@ class Lexicon:
         self._row = lru_cache(1 << 17)(self._find_row)
 
     def _find_row(self, word: str) -> bytes:
-        numbers = [*(self._traits.get(trait, 0) for trait in traits_of(word)), self._keys.get(key_of(word), 0)]
+        traits = traits_of(word)
+        numbers = [self._traits.get(trait, 0) for trait in traits] + [self._keys.get(traits[0][1:], 0)]
         return np.array(numbers, np.int32).tobytes()
 
     def rows(self, tokens: Tokens) -> np.ndarray:
         """For each token: its traits' numbers, then its vector's."""
+        by_word, words = self.distinct_rows(tokens)
+        return by_word[words]
+
+    def distinct_rows(self, tokens: Tokens) -> tuple[np.ndarray, np.ndarray]:
+        """The same for each distinct word, and which of those each token is."""
         by_word = np.frombuffer(b"".join(map(self._row, [*tokens.words, *_QUOTES])), np.int32).reshape(-1, TRAITS + 1)
-        return by_word[_with_directed_quotes(tokens)]
+        return by_word, _with_directed_quotes(tokens)
 
 
 def _with_directed_quotes(tokens: Tokens) -> np.ndarray:
