@@ -41,8 +41,8 @@ class StoredTable(Generic[Rows]):
             footer, number = self._folder.read_footer(name), self._columns.index(column)
             each = (footer.row_group(group).column(number).statistics for group in range(footer.num_row_groups))
             self._bounds[name, column] = np.array([(one.min_raw, one.max_raw) for one in each]).T
-        (lowest, highest), values = self._bounds[name, column], np.sort(values)
-        return np.searchsorted(values, lowest) < np.searchsorted(values, highest, "right")
+        bounds, values = self._bounds[name, column], np.sort(values)
+        return np.asarray(np.searchsorted(values, bounds[0]) < np.searchsorted(values, bounds[1], "right"))
 
 
 class TableInMemory(Generic[Rows]):
