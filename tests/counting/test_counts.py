@@ -37,6 +37,13 @@ def test_association_finds_phrases_in_real_text(demo):
     assert {"world", "war"} in [{row.word1, row.word2} for row in pairs.itertuples()]
 
 
+def test_association_leaves_a_pair_to_the_prepositions_that_it_is_special_to(demo):
+    counts = Counts(demo / "counts")
+    tops = {name: counts.top_pairs(name, by="association") for name in ("in", "of", "to", "by", "with", "for", "from")}
+    having = [name for name, top in tops.items() if ((top["word1"] == "states") & (top["word2"] == "united")).any()]
+    assert having == ["in"] and not any("the" in {*top["word1"], *top["word2"]} for top in tops.values())
+
+
 def test_unknown_words_are_named(counts):
     with pytest.raises(UnknownWordError, match=r"'benaeth' is not in the counted prepositions.*beneath"):
         counts.slice("benaeth")

@@ -22,6 +22,7 @@ from preptensor.questions.profile import profile
 from preptensor.storage.folder import Finished
 from preptensor.storage.lookup import StoredTable
 from preptensor.storage.paths import PathLike
+from preptensor.text.english import FUNCTION_CLASSES
 from preptensor.text.prepositions import EXTRA_SLICE
 from preptensor.text.words import Lexicon
 
@@ -206,7 +207,8 @@ class Counts(Finished):
 
         Association is count x log(count / expected). Expected is the greater of two counts: if the two words were
         independent within the slice, and if the pair were spread over all the prepositions by their sizes. So it
-        brings out the phrases that are special to this preposition, where the count brings out "the".
+        brings out the phrases that are special to this preposition, where the count brings out "the". Function
+        words are left out.
         """
         import pandas as pd
 
@@ -214,11 +216,16 @@ class Counts(Finished):
             raise PreptensorError(f"pairs are ranked by count or by association, not by {by!r}")
         word1, word2, count = self.entries(preposition)
         rows, columns = (np.bincount(word, count, self.shape[0]) for word in (word1, word2))
+        total = count.sum()
+        if by == "association":
+            is_content = ~np.isin(self.word_facts.word_class, FUNCTION_CLASSES)
+            kept = is_content[word1] & is_content[word2]
+            word1, word2, count = word1[kept], word2[kept], count[kept]
         if self.ordered:
-            expected = rows[word1] * columns[word2] / count.sum()
+            expected = rows[word1] * columns[word2] / total
         else:
             either = rows + columns
-            expected = either[word1] * either[word2] / (np.where(word1 == word2, 4, 2) * count.sum())
+            expected = either[word1] * either[word2] / (np.where(word1 == word2, 4, 2) * total)
         if preposition in self._listed and len(count) and len(self.prepositions) > 1:
             # The second expectation can only lower a score, so it is found for the leaders alone.
             first_scores = count if by == "count" else count * np.log(count / expected)

@@ -99,7 +99,7 @@ class PhraseIndex:
     def shown_as(self) -> np.ndarray:
         """For each id, and for -1: the id that stands for it in lists, or -1 for a function word."""
         shown = english.with_numbers_pooled(self.lemmas, self.classes)
-        shown[np.isin(self.classes, [english.DETERMINER, english.CLOSED])] = -1
+        shown[np.isin(self.classes, english.FUNCTION_CLASSES)] = -1
         return np.append(shown, -1)
 
     def summed(self, ids: np.ndarray, counts: np.ndarray) -> Summed:

@@ -11,6 +11,7 @@ import numpy as np
 
 # A MODIFIER may stand before the noun that heads its phrase. A DETERMINER always does, and a CLOSED word never.
 CONTENT, MODIFIER, DETERMINER, CLOSED, NUMBER, YEAR = range(6)
+FUNCTION_CLASSES = (DETERMINER, CLOSED)
 
 _DETERMINERS = """a an the this these those my your his her its our their whose some any no each every either neither
     both all several many much more most few fewer less least other another such own same very only just even also
