@@ -3,9 +3,10 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 # Spark 3.5 and 4.x both work: make test VENV=.venv-spark35 PYSPARK='pyspark==3.5.*'
 PYSPARK ?= pyspark
+TORCH ?= torch
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup java demo test lint bench notebooks parser ptb reproduce test-cluster dist wheel
+.PHONY: setup judge test-judge corrector java demo test lint bench notebooks parser ptb reproduce test-cluster dist wheel
 
 setup: $(VENV)/.installed java
 
@@ -22,8 +23,20 @@ java: $(VENV)/.installed
 demo: setup
 	$(BIN)/preptensor demo
 
-test: setup
+# By pip, which heeds its own settings for where PyTorch's build comes from.
+judge: $(VENV)/.judge
+
+$(VENV)/.judge: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet '$(TORCH)'
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[judge]'
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps errant
+	touch $@
+
+test: setup judge
 	$(BIN)/pytest -q $(TESTS)
+
+test-judge: setup judge
+	$(BIN)/pytest -q -m full_judge
 
 test-cluster: setup
 	$(BIN)/pytest -q -m cluster
@@ -56,7 +69,12 @@ reproduce: setup
 # Rebuilds the built-in parser.
 parser: setup
 	$(BIN)/preptensor train-parser --treebank '$(or $(DATA),data)/treebanks/gum/train' --text '$(or $(DATA),data)/corpus' --output output/parser
-	$(BIN)/python -m preptensor.parsing.builtin output/parser
+	$(BIN)/python -m preptensor.storage.bundled output/parser lib/preptensor/parsing/builtin/parser
+
+# Rebuilds the built-in corrector.
+corrector: setup judge
+	$(BIN)/preptensor train-corrector --text '$(or $(DATA),data)/corpus/wikinews-00.txt.bz2' '$(or $(DATA),data)/corpus/wikipedia-2018-07.txt.bz2' --output output/corrector
+	$(BIN)/python -m preptensor.storage.bundled output/corrector lib/preptensor/selection/judging/builtin/corrector
 
 # The paper's experiment, for owners of the Penn Treebank: make ptb PTB=.../parsed/mrg/wsj
 ptb: setup

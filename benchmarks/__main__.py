@@ -5,7 +5,19 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 
-NAMES = ["counting", "als", "weighted", "vectors", "tasks", "parser", "syntax", "questions", "interfaces", "scale"]
+NAMES = [
+    "counting",
+    "als",
+    "weighted",
+    "vectors",
+    "tasks",
+    "correction",
+    "parser",
+    "syntax",
+    "questions",
+    "interfaces",
+    "scale",
+]
 
 parser = argparse.ArgumentParser("make bench BENCH=...", description="A peer whose path is not given is left out.")
 parser.add_argument("names", nargs="*", default=NAMES, metavar="NAME", help=", ".join(NAMES))

@@ -106,6 +106,6 @@ def _calls(bench: Bench, size: str, counts: Path, model: Path, text: bytes) -> I
         )
     yield (
         "correct an essay from counts alone",
-        ["preptensor", "correct", "README.md", "--counts", counts],
+        ["preptensor", "correct", "README.md", "--counts", counts, "--judge", "none"],
         counts / "places",
     )

@@ -9,11 +9,12 @@ from preptensor.reproduction.steps import ATTACHMENT_SETS, SELECTION_TRAINING
 from preptensor.samples import gensim_sample
 
 _CORRECT = """import sys, time, preptensor
-corrector, data = preptensor.Corrector(sys.argv[1]), open(sys.argv[2], "rb").read()
-corrector.check(data[:999])
+from preptensor.documents.reading import read_document
+corrector = preptensor.Corrector(sys.argv[1], "none")
+corrector.suggest("It depends of you.")
 began = time.perf_counter()
-suggestions, prepositions = corrector.check(data)
-print(len(suggestions), prepositions, time.perf_counter() - began)"""
+checked = corrector.check(read_document(sys.argv[2]))
+print(len(checked.suggestions), checked.prepositions, time.perf_counter() - began)"""
 
 
 def run(bench: Bench) -> None:
@@ -30,7 +31,7 @@ def run(bench: Bench) -> None:
     train, test = (data / path for path in ATTACHMENT_SETS["Belinkov"])
     options = [*sources, "--train", train, "--test", test]
     show("evaluate attachment", bench.time("preptensor", "evaluate", "attachment", *options, repeats=1))
-    options = [*sources, "--train", data / SELECTION_TRAINING]
+    options = [*sources, "--train", data / SELECTION_TRAINING, "--judge", "none"]
     show("train-corrector", bench.time("preptensor", "train-corrector", *options, repeats=1))
     show("correct an essay", measure("preptensor", "correct", "README.md", "--corrector", bench.output))
 

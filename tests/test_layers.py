@@ -3,8 +3,9 @@ import ast
 from processes import ROOT
 
 # A stage may import only those before it.
-ORDER = """errors progress machine jit simd storage settings samples text corpus spark model parsing questions counting
-    decomposition baselines learning attachment selection evaluation export info plots demo reproduction cli __main__"""
+ORDER = """errors progress machine jit simd storage settings samples text documents corpus spark model parsing
+    questions counting decomposition baselines learning attachment selection evaluation export info plots demo
+    reproduction cli __main__"""
 
 
 def test_imports_run_one_way_and_only_spark_jobs_import_pyspark():

@@ -11,7 +11,9 @@ from preptensor.samples import gensim_sample
 from processes import ROOT, run
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/first-run.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/first-run.md", pytest.param("docs/correction.md", marks=pytest.mark.full_judge)]
+)
 def test_the_examples_run(page, demo, tmp_path):
     (tmp_path / "output").mkdir()
     (tmp_path / "output/demo").symlink_to(demo)
@@ -26,5 +28,7 @@ def test_the_examples_run(page, demo, tmp_path):
     for language, code in blocks:
         # The tests themselves run under make, in the environment that these lines set up.
         code = re.sub(r"(?m)^(make|source|pip) .*", "", code)
+        if "correction" not in page:  # only that page's test has the default judge
+            code = re.sub(r"(?m)^preptensor correct essay.txt *(#.*)?$", "", code)
         done = run(*(["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]), code, cwd=tmp_path)
         assert done.returncode == 0, done.stdout

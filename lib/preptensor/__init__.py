@@ -19,7 +19,7 @@ _HOMES = {
     "evaluate_selection": "evaluation.selection",
     "train_attacher": "attachment.attacher",
     "Attacher": "attachment.attacher",
-    "train_corrector": "selection.corrector",
+    "train_corrector": "selection.training",
     "Corrector": "selection.corrector",
     "correct_corpus": "selection.job",
     "attach_by_model": "attachment.heads",

@@ -12,11 +12,15 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
+Tokenized = Annotated[bool, Meta(description="a line is a sentence, with white space between tokens")]
+JudgeName = Annotated[
+    str, Meta(description="a masked language model's name or folder, or none; auto is FacebookAI/roberta-base")
+]
 TextColumn = Annotated[str, Meta(description="the text's field in JSON Lines, Parquet, CSV or TSV")]
 
 
 class Reading(Settings, frozen=True):
-    tokenized: Annotated[bool, Meta(description="a line is a sentence, with white space between tokens")] = False
+    tokenized: Tokenized = False
     text_column: TextColumn = "text"
 
 
@@ -97,15 +101,32 @@ class Task(Training, frozen=True):
     ablation: Annotated[bool, Meta(description="also leave out each feature of the paper's system")] = False
 
 
-Confidence = Annotated[float, Meta(gt=0, le=1, description="suggest what is at least this likely")]
+class Selection(Task, frozen=True):
+    judge: JudgeName = "auto"
+
+
+class TrainCorrector(Training, frozen=True):
+    judge: JudgeName = "auto"
+
+
+Confidence = Annotated[float, Meta(ge=0, le=1, description="suggest what is this likely; 0 is the corrector's own")]
+Kinds = Annotated[Literal["all", "wrong", "missing", "superfluous"], Meta(description="the errors to look for")]
 
 
 class Correct(Settings, frozen=True):
-    confidence: Confidence = 0.4
+    confidence: Confidence = 0.0
+    kinds: Kinds = "all"
+    judge: JudgeName = "auto"
+    tokenized: Tokenized = False
+    markup: Annotated[Literal["auto", "plain", "markdown", "latex"], Meta(description="auto goes by a file's name")] = (
+        "auto"
+    )
 
 
 class CorrectCorpus(Reading, frozen=True):
-    confidence: Confidence = Correct().confidence
+    confidence: Confidence = 0.0
+    kinds: Kinds = "all"
+    judge: JudgeName = "auto"
 
 
 class TrainParser(Training, frozen=True):
@@ -121,22 +142,24 @@ SECTIONS: dict[str, type[Settings]] = {
     "baseline": Baseline,
     "paraphrase": Paraphrase,
     "prepositions": Phrases,
-    "train": Training,
-    "evaluate": Task,
+    "train": TrainCorrector,
+    "evaluate": Selection,
     "correct": Correct,
     "train-parser": TrainParser,
     "parse": Reading,
     "correct-corpus": CorrectCorpus,
 }
+_SHARED_SECTIONS: dict[type, str] = {Training: "train", Task: "evaluate"}  # attachment ignores their `judge`
 
 S = TypeVar("S", bound=Settings)
 
 
 def resolve(kind: type[S], config: Any = None, **options: Any) -> S:
     """Defaults, overridden by the section of the TOML file `config`, overridden by `options`."""
-    section = next(name for name, known in SECTIONS.items() if known is kind)
+    section = _SHARED_SECTIONS.get(kind) or next(name for name, known in SECTIONS.items() if known is kind)
     stored = read_config(config).get(section, {}) if config else {}
-    return _checked(kind, stored | options, "bad setting")
+    own = {name: value for name, value in stored.items() if name in kind.__struct_fields__}
+    return _checked(kind, own | options, "bad setting")
 
 
 def read_config(path: Any) -> dict[str, dict[str, Any]]:

@@ -82,8 +82,7 @@ def test_falling_back_on_the_demo_is_said(demo, tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "output").mkdir()
     (tmp_path / "output/demo").symlink_to(demo)
-    (tmp_path / "essay").write_text("It depends of it.")
-    for command in (["similar", "war"], ["correct", "essay"], ["attach", "in france", "--heads", "war"]):
+    for command in (["similar", "war"], ["attach", "in france", "--heads", "war"]):
         assert main(command) == 0
         assert "the demo's toy" in capsys.readouterr().err
 

@@ -6,7 +6,7 @@ ESSAY = "She depends from the thinga today. One cup of the thingb today."
 SENTENCES = "She depends a cup on the thinga. She deals a need for the thingb. She sees a box, near the thingc."
 
 
-def answers(folder):
+def answers(folder, without_judge=()):
     def rounded(ranking):
         return [[word, round(score, 2)] for word, score in ranking]
 
@@ -18,7 +18,7 @@ def answers(folder):
         model = preptensor.Model(folder / name)
         found[name] = [rounded(model.similar("cup", 2)), rounded(model.join("depends", "thinga", 2))]
     for name in ("corrector", "counts"):
-        suggestions = preptensor.Corrector(folder / name).suggest(ESSAY, 0.01)
+        suggestions = preptensor.Corrector(folder / name, *without_judge).suggest(ESSAY, 0.01)
         found[f"correct by {name}"] = rounded((one.suggestion, one.confidence) for one in suggestions)
     found["attacher"] = rounded(preptensor.Attacher(folder / "attacher").attach(["depends", "cup"], "on", "thinga"))
     found["learned"] = list(map(str, preptensor.Parser(folder / "learned").parse(SENTENCES)))

@@ -22,7 +22,7 @@ def released(tmp_path_factory):
 
 
 def test_the_answers_are_those_of_the_release(released):
-    assert answers(released) == json.loads((released / "answers.json").read_text())
+    assert answers(released, without_judge=["none"]) == json.loads((released / "answers.json").read_text())
     assert len(pd.read_parquet(released / "parses/trees")) == 400
 
 

@@ -8,12 +8,12 @@ import pytest
 import preptensor
 from preptensor import PreptensorError
 from preptensor.cli import main
-from preptensor.evaluation.selection import MEASURES, outcomes_of
+from preptensor.evaluation.corrections import MEASURES, outcomes_of
 from preptensor.selection import ranker
 from preptensor.selection.data import read_annotated
 from preptensor.selection.decisions import Decisions
 from preptensor.selection.paper import PaperSystem
-from processes import run
+from processes import ROOT, run
 
 INLINE = (
     "(*/I) went  (In*/To)  town (by*/) (a*/) bus (to the*/on The) way.\nIt is café (of*/off) limits for (on*/the) me"
@@ -33,18 +33,17 @@ A 3 4|||Prep|||off|||REQUIRED|||-NONE-|||0
 @pytest.mark.parametrize("content", [INLINE, M2, "\ufeff" + M2.replace("\n", "\r\n")])
 def test_both_formats_give_the_written_text_and_the_errors(tmp_path, content):
     (tmp_path / "data").write_bytes(content.encode())
-    text, gold, others = read_annotated(tmp_path / "data")
+    text, gold, others, _ = read_annotated(tmp_path / "data")
     assert others == (2 if content is INLINE else 1)
     words = " ".join(text.words[n] for n in text.indices).split()
     assert " ".join(words) == "went in town by a bus to the way it is café of limits for on me"
-    assert (text.written, gold) == (["in", "by", "to", "of", "for", "on"], ["to", "by", "to", "off", "for", "on"])
+    assert (text.written, gold) == (["in", "by", "to", "of", "for", "on"], ["to", "by", "on", "off", "for", "on"])
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("fine of\nbroken (in*/to town", "line 2: an edit must look like"),
-        ("S a of b\nA 7 8|||P|||to|||REQUIRED|||-NONE-|||0", "line 2: the edit lies outside"),
         ("S a of b\nA 1 2|||P", "line 2: expected a sentence"),
         ("no such words", "holds none of the prepositions"),
     ],
@@ -55,10 +54,31 @@ def test_malformed_data_is_named(tmp_path, content, cause):
         read_annotated(tmp_path / "data")
 
 
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("past-the-end.m2", [("in", "at")] * 6),
+        ("wider-span.m2", [("to", "at"), ("of", "on"), ("in", "at")]),
+        ("two-annotators.m2", [("in", "at")]),
+    ],
+)
+def test_m2_as_people_have_it(name, changes, capsys):
+    found = read_annotated(ROOT / "tests/cases" / name)
+    assert [(found.text.prose.token(edit.token), edit.word) for edit in found.edits] == changes
+    assert ("line 20: the edit lies outside" in capsys.readouterr().err) == (name == "past-the-end.m2")
+
+
+def test_missing_and_superfluous_prepositions_are_read(tmp_path):
+    (tmp_path / "data").write_text("Wait (*/for) me. We discussed (about*/) it (*/then).")
+    found = read_annotated(tmp_path / "data")
+    edits = [(edit.kind, found.text.prose.token(edit.token), edit.word) for edit in found.edits]
+    assert edits == [("missing", "me", "for"), ("superfluous", "about", "")]
+
+
 @pytest.fixture(scope="module")
 def corrector(language, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corrector")
-    preptensor.train_corrector(language / "model", language / "train.txt", folder, language / "counts")
+    preptensor.train_corrector(language / "model", language / "train.txt", folder, language / "counts", judge="none")
     return folder
 
 
@@ -70,7 +90,7 @@ def test_features_are_the_same_whatever_the_gold_correction(language, corrector,
         re.sub(r"\((\w+)\*/\w+\)", r"\1", original),
         re.sub(r"(\(\w+\*/\w+\))", r"  \1   ", original),
     ]
-    best = preptensor.Corrector(corrector)._ranker
+    best = preptensor.Corrector(corrector).system.ranker
     paper = PaperSystem(read_annotated(language / "train.txt"), preptensor.Model(language / "model"), 0)
     seen = []
 
@@ -82,7 +102,7 @@ def test_features_are_the_same_whatever_the_gold_correction(language, corrector,
     for form in forms:
         seen.append([])
         (tmp_path / "test").write_text(form)
-        text, gold, _ = read_annotated(tmp_path / "test")
+        text, gold, *_ = read_annotated(tmp_path / "test")
         best.decide(text, 0.4)
         paper.decide(text, told=np.ones(len(gold), bool))
     assert len(seen[0]) >= 3
@@ -103,7 +123,7 @@ def test_scores_worked_by_hand(tmp_path):
 
 def test_the_evaluation_reports_what_correct_suggests(language, corrector, tmp_path):
     paths = [language / "model", language / "train.txt", language / "test.txt", tmp_path]
-    metrics = preptensor.evaluate_selection(*paths, counts=language / "counts").metrics
+    metrics = preptensor.evaluate_selection(*paths, counts=language / "counts", judge="none").metrics
     marked = (language / "test.txt").read_text()
     written, right = (re.sub(r"\((\w+)\*/(\w+)\)", side, marked) for side in (r"\1", r"\2"))
     lines = zip(*map(str.splitlines, (written, right, preptensor.Corrector(corrector).correct(written))), strict=True)
@@ -124,7 +144,9 @@ def test_wrapping_and_markup_change_no_suggestion(corrector):
 def test_the_planted_errors_are_corrected(language, tmp_path, system, counts):
     model = language / ("model" if system == "best" else "paper-model")
     paths = [model, language / "train.txt", language / "test.txt", tmp_path]
-    metrics = preptensor.evaluate_selection(*paths, counts=counts and language / counts, system=system).metrics
+    metrics = preptensor.evaluate_selection(
+        *paths, counts=counts and language / counts, system=system, judge="none"
+    ).metrics
     assert metrics["errors"] == (language / "test.txt").read_text().count("*/")
     assert metrics["correction_when_told"] > 0.9
     assert metrics["f1"] > (0.9 if system == "best" else metrics["systems"]["confusion table alone"]["f1"])
@@ -150,7 +172,9 @@ def test_every_output_format(corrector, tmp_path, capsysbinary):
 
 
 def test_standard_input_with_counts_alone(language):
-    done = run("preptensor", "correct", "--counts", language / "counts", "--format", "text", stdin=ESSAY[1:])
+    done = run(
+        "preptensor", "correct", "--counts", language / "counts", "--judge", "none", "--format", "text", stdin=ESSAY[1:]
+    )
     note, _, corrected = done.stdout.partition("\n")
     assert "--contexts would do better" in note
     assert corrected.split() == ESSAY[1:].replace("FROM", "ON").split()
@@ -162,7 +186,7 @@ def test_text_with_nothing_to_correct(corrector, text):
 
 
 def test_the_spark_job_equals_the_python_call(spark, language, corrector, tmp_path):
-    data = read_annotated(language / "test.txt").text.data * 20
+    data = read_annotated(language / "test.txt").text.prose.data * 20
     (tmp_path / "corpus.txt").write_bytes(data)
     preptensor.correct_corpus(corrector, tmp_path / "corpus.txt", tmp_path / "out")
     found = pd.read_parquet(tmp_path / "out/suggestions")

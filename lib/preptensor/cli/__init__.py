@@ -20,11 +20,14 @@ _STORE_CLIENTS = ("botocore", "aiobotocore", "aiohttp", "gcsfs", "google")
 
 def main(arguments: Sequence[str] | None = None) -> int:
     streams.reopen_closed()
+    _let_idle_threads_sleep()
     try:
         with _terminating_as_interrupted():
             _run(sys.argv[1:] if arguments is None else arguments)
     except streams.ReaderGone:
         return 0
+    except streams.Findings:
+        return 3
     except MemoryError:
         say("preptensor: error: out of memory; use a smaller input or a larger machine")
         return 1
@@ -39,6 +42,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         streams.drop_unwritten()
     return 0
+
+
+def _let_idle_threads_sleep() -> None:
+    """OpenBLAS and OpenMP spin while they wait, which on a busy machine starves the thread that they wait for."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")  # the base 2 logarithm of the cycles spun
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def _run(arguments: Sequence[str]) -> None:

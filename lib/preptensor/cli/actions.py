@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 import preptensor
-from preptensor.cli.streams import read_input, show, write_output
+from preptensor.cli.streams import read_input, show, write_output, write_result
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
-from preptensor.settings import Correct, Paraphrase, Reading, resolve
+from preptensor.settings import Paraphrase, Reading, resolve
 
 DEMO_FOLDER = "output/demo"
 MAX_TEXT_BYTES = 256 << 20
@@ -68,29 +68,14 @@ def open_model(path: str | None) -> Any:
     return preptensor.Model(given_or_usual(path, "model", "model"))
 
 
-def _read(file: str) -> bytes:
-    """The bytes of a file or of standard input, checked to be text."""
-    from preptensor.storage.files import reading
+def _read_standard_input() -> bytes:
     from preptensor.storage.filetypes import decode
 
-    if file == "-":
-        data = read_input(MAX_TEXT_BYTES + 1)
-    else:
-        with reading(file) as stream:
-            data = stream.read(MAX_TEXT_BYTES + 1)
+    data = read_input(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
-        raise PreptensorError(f"{file} has over {MAX_TEXT_BYTES >> 20} MiB; use the Spark job for a corpus")
-    decode(data, "standard input" if file == "-" else file)
+        raise PreptensorError(f"standard input has over {MAX_TEXT_BYTES >> 20} MiB; give a corpus with --input")
+    decode(data, "standard input")
     return data
-
-
-def write_result(data: bytes, output: str | None) -> None:
-    from preptensor.storage.files import writing_new
-
-    if not output:
-        return write_output(data)
-    with writing_new(output) as stream:
-        stream.write(data)
 
 
 def print_ranking(ranking: list[tuple[str, float]]) -> None:
@@ -118,21 +103,6 @@ def join(model: str | None, head: str, child: str, top: int) -> None:
 def paraphrase(model: str | None, phrase: list[str], top: int, **options: Any) -> None:
     composition = resolve(Paraphrase, **options).composition
     print_ranking(open_model(model).paraphrase(" ".join(phrase), top, composition))
-
-
-def correct(
-    file: str, corrector: str | None, counts: str | None, format: str, output: str | None, **options: Any
-) -> None:
-    from preptensor.selection.writers import WRITERS
-
-    if corrector and counts:
-        raise PreptensorError("give --corrector or --counts, not both")
-    settings, data = resolve(Correct, **options), _read(file)
-    loaded = preptensor.Corrector(given_or_usual(corrector or counts, "corrector", "counts"))
-    suggestions, prepositions = loaded.check(data, settings.confidence)
-    write_result(WRITERS[format](file, data, suggestions), output)
-    if format == "show":
-        say(f"{len(suggestions):,} suggestion(s) for {prepositions:,} preposition(s).")
 
 
 def attach(text: str, heads: list[str] | None, attacher: str | None, parser: str | None, model: str | None) -> None:
@@ -176,7 +146,11 @@ def parse(
     if output:
         return job("parse_corpus")(parser=_parser_path(parser), inputs=inputs, output=output, model=model, **options)
     settings, loaded, numbers = resolve(Reading, **options), _open_parser(parser, model), itertools.count(1)
-    texts = read_corpus(corpus_files(inputs), settings) if inputs else [typed_text(_read("-"), settings.tokenized)]
+    texts = (
+        read_corpus(corpus_files(inputs), settings)
+        if inputs
+        else [typed_text(_read_standard_input(), settings.tokenized)]
+    )
     for parses in (parses for text in texts for parses in loaded.batches(text, settings.tokenized)):
         if format == "conllu":
             blocks = [to_conllu(to_dependencies(tree), next(numbers), *spelt) for tree, *spelt in parses.sentences()]
@@ -194,7 +168,7 @@ def dependencies(treebank: list[str], output: str | None) -> None:
     from preptensor.parsing.trees.dependencies import to_dependencies
 
     trees = enumerate(preptensor.read_treebank(treebank), 1)
-    write_result("".join(to_conllu(to_dependencies(tree), number) for number, tree in trees).encode(), output)
+    write_result((to_conllu(to_dependencies(tree), number).encode() for number, tree in trees), output)
 
 
 def download(output: str) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from preptensor import settings
-from preptensor.cli import actions, questions
+from preptensor.cli import actions, correcting, questions
 from preptensor.cli.actions import job
 from preptensor.cli.parser import Argument, Command
 
@@ -42,6 +42,11 @@ _TENSOR = _optional("--model", "MODEL", "the output of decompose, to help attach
 _TREEBANK = _required("--treebank", "PATH", "Penn-style trees: files, folders or globs", **_MANY)
 _INSTANCES = "a file in the RRR format, or the common prefix of Belinkov's files"
 _EDITS = "text with (written*/correct) edits, or M2"
+_CORRECTOR = _optional("--corrector", "DIR", "the output of train-corrector")
+_CORPUS_OF_A_CORRECTOR = [
+    _optional("--counts", "COUNTS", "the output of count, to screen and to give evidence"),
+    _optional("--model", "MODEL", "the output of decompose, likewise; training without a judge needs one"),
+]
 _ASKED = [
     _optional("--counts", "COUNTS", "the output of count (default: $PREPTENSOR_COUNTS, or the demo's)"),
     _switch("--exact", "do not merge inflections"),
@@ -169,36 +174,41 @@ COMMANDS = [
     ),
     Command(
         "evaluate selection",
-        "train and test a corrector",
+        "score a corrector: the built-in one, a stored one, or one trained here",
         job("evaluate_selection"),
         [
-            *(
-                _MODEL,
-                _EXTRA_COUNTS,
-                _required("--train", "FILE", _EDITS),
-                _required("--test", "FILE", _EDITS, **_MANY),
-            ),
-            *(_REPORT, _COMPARE),
+            _required("--test", "FILE", _EDITS, **_MANY),
+            _optional("--train", "FILE", _EDITS, **_MANY),
+            _CORRECTOR,
+            *_CORPUS_OF_A_CORRECTOR,
+            _REPORT,
+            _COMPARE,
         ],
-        settings.Task,
+        settings.Selection,
     ),
     Command(
         "train-corrector",
         "train and save a corrector",
         job("train_corrector"),
-        [_MODEL, _EXTRA_COUNTS, _required("--train", "FILE", _EDITS), _output("CORRECTOR")],
-        settings.Training,
+        [
+            _optional("--train", "FILE", _EDITS, **_MANY),
+            _optional("--text", "PATH", "in place of --train: edited text, to plant errors in", **_MANY),
+            *_CORPUS_OF_A_CORRECTOR,
+            _output("CORRECTOR"),
+        ],
+        settings.TrainCorrector,
     ),
     Command(
         "correct",
-        "suggest better prepositions",
-        actions.correct,
+        "find wrong, missing and superfluous prepositions",
+        correcting.correct,
         [
-            _optional("file", "FILE", "default: standard input", nargs="?", default="-"),
-            _optional("--corrector", "DIR", "the output of train-corrector (default: $PREPTENSOR_CORRECTOR)"),
-            _optional("--counts", "COUNTS", "work from these counts alone, cautiously (default: the demo's)"),
-            ("--format", {"choices": ["show", "jsonl", "m2", "text"], "default": "show", "help": "text applies them"}),
+            _optional("files", "FILE", "text, .md, .tex, .docx, or folders (default: standard input)", nargs="*"),
+            _optional("--corrector", "DIR", "from train-corrector (default: $PREPTENSOR_CORRECTOR, or the built-in)"),
+            *_CORPUS_OF_A_CORRECTOR,
+            ("--format", {"choices": ["show", "html", "jsonl", "m2", "text"], "help": "text applies the suggestions"}),
             _optional("--output", "FILE", "a new file to write (default: standard output)"),
+            _switch("--check", "exit with status 3 if anything is suggested"),
         ],
         settings.Correct,
     ),
@@ -206,7 +216,11 @@ COMMANDS = [
         "correct-corpus",
         "suggest better prepositions for a corpus, on Spark",
         job("correct_corpus"),
-        [_required("--corrector", "DIR", "the output of train-corrector, or of count"), _CORPUS, _output("DIR")],
+        [
+            _optional("--corrector", "DIR", "from train-corrector, count or decompose (default: the built-in)"),
+            _CORPUS,
+            _output("DIR"),
+        ],
         settings.CorrectCorpus,
     ),
     Command(

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 import preptensor
-from preptensor.cli.actions import given_or_usual, write_result
+from preptensor.cli.actions import given_or_usual
+from preptensor.cli.streams import write_result
 from preptensor.progress import say
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ def _write(answer: "Answer", form: str, output: str | None) -> None:
     if form not in WRITERS:
         raise preptensor.PreptensorError("only a profile can be a page; give --format table, csv or json")
     # Without the mark, a spreadsheet would not read a file as UTF-8.
-    write_result(WRITERS[form](answer).encode("utf-8-sig" if output and form == "csv" else "utf-8"), output)
+    write_result([WRITERS[form](answer).encode("utf-8-sig" if output and form == "csv" else "utf-8")], output)
     for note in [answer.title] * (form == "csv") + answer.notes:
         say(note)
 
@@ -54,7 +55,7 @@ def profile(
     top = _READABLE_ROWS if top is None and form in ("table", "html") else top
     answer = profile(index, words, preptensor.Model(model) if model else None, top)
     if form == "html":
-        write_result(as_page(answer, index).encode(), output)
+        write_result([as_page(answer, index).encode()], output)
     else:
         _write(answer, form, output)
 

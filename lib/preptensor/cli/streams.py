@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 
 from preptensor.errors import PreptensorError
@@ -9,6 +10,10 @@ from preptensor.errors import PreptensorError
 
 class ReaderGone(Exception):
     """The reader of standard output, such as `head`, has seen enough."""
+
+
+class Findings(Exception):
+    """The command did its work, and was asked to fail if it found something."""
 
 
 def reopen_closed() -> None:
@@ -36,6 +41,18 @@ def write_output(data: bytes) -> None:
         raise ReaderGone from None
     except OSError as error:
         raise PreptensorError(f"cannot write standard output: {error.strerror}") from None
+
+
+def write_result(parts: Iterable[bytes], output: str | None) -> None:
+    """To a new file, or else to standard output."""
+    from preptensor.storage.files import writing_new
+
+    if not output:
+        for part in parts:
+            write_output(part)
+        return
+    with writing_new(output) as stream:
+        stream.writelines(parts)
 
 
 def show(*lines: object) -> None:

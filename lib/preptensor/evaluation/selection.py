@@ -1,89 +1,113 @@
 """Precision, recall and F1 of preposition correction (Tables 4 and 5 of the paper)."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 
 from preptensor.counting.counts import Counts
+from preptensor.errors import PreptensorError
 from preptensor.evaluation.comparison import OURS, Variant, compare, identities, run_variants, span, variants
+from preptensor.evaluation.corrections import (
+    ERROR,
+    MEASURES,
+    corrector_findings,
+    measures_of,
+    mistakes,
+    outcomes_of,
+    together,
+)
 from preptensor.evaluation.report import Findings, Report, table, write_report
-from preptensor.evaluation.statistics import interval, ratio
+from preptensor.evaluation.statistics import interval
 from preptensor.learning.sources import Sources
 from preptensor.learning.tokens import Tokens
 from preptensor.model.model import Model
 from preptensor.selection import paper, ranker
 from preptensor.selection.confusion import confusion_table
+from preptensor.selection.corrector import Corrector, open_folder
 from preptensor.selection.data import Annotated, read_annotated
 from preptensor.selection.decisions import Choices, Decisions, choosable
-from preptensor.settings import Correct, Task, resolve
+from preptensor.selection.edits import WRONG, Edit
+from preptensor.selection.systems import AUTO, NO_JUDGE, Counted, judge_for, judge_or_none
+from preptensor.selection.training import train_corrector
+from preptensor.settings import Selection, Task, resolve
 from preptensor.storage.inputs import described, list_inputs
 from preptensor.storage.paths import PathLike, Paths, as_paths
 from preptensor.text.prepositions import SELECTION
 
-# The columns of an instance's outcome.
-ERROR, EDITED, CORRECTED, DETECTED, TOLD = range(5)
-MEASURES = {
-    "precision": lambda sums: ratio(sums[..., CORRECTED], sums[..., EDITED]),
-    "recall": lambda sums: ratio(sums[..., CORRECTED], sums[..., ERROR]),
-    "f1": lambda sums: ratio(2 * sums[..., CORRECTED], sums[..., EDITED] + sums[..., ERROR]),
-    "detection_precision": lambda sums: ratio(sums[..., DETECTED], sums[..., EDITED]),
-    "detection_recall": lambda sums: ratio(sums[..., DETECTED], sums[..., ERROR]),
-    "detection_f1": lambda sums: ratio(2 * sums[..., DETECTED], sums[..., EDITED] + sums[..., ERROR]),
-    "correction_when_told": lambda sums: ratio(sums[..., TOLD], sums[..., ERROR]),
-}
-
 
 def evaluate_selection(
-    model: Model | PathLike,
-    train: PathLike,
+    model: Model | PathLike | None,
+    train: Paths | None,
     test: Paths,
     output: PathLike,
     counts: Counts | PathLike | None = None,
     compare: Sequence[Model | PathLike] | None = None,
     config: Any = None,
+    corrector: PathLike | None = None,
     **options: Any,
 ) -> Report:
-    """Of several `test` files, the first gives the top-level metrics. `options` are the fields of settings.Task."""
-    settings, paths = resolve(Task, config, **options), as_paths(test)
-    found = variants(Sources.open(model, counts), compare, settings, paper.FEATURES)
-    tests = [file for path in paths for file in list_inputs(path)]
-    inputs = identities(found) | {"train": described(list_inputs(train)), "test": described(tests)}
-    about = {"task": "selection"} | msgspec.structs.asdict(settings)
-    return write_report(output, about, inputs, lambda _: _findings(train, [t.path for t in tests], found, settings))
+    """Score what `correct` suggests: as installed, with a stored `corrector`, or after training on `train`.
+
+    Of several `test` files, the first gives the top-level metrics. `options` are the fields of settings.Selection.
+    """
+    settings = resolve(Selection, config, **options)
+    tests, trains = ([file for path in as_paths(paths or ()) for file in list_inputs(path)] for paths in (test, train))
+    inputs: dict[str, Any] = {"train": described(trains), "test": described(tests)}
+    test_paths, train_paths = [file.path for file in tests], [file.path for file in trains]
+    if corrector and (train or counts or model):
+        raise PreptensorError("--corrector holds all that it needs: give no --train, --counts or --model with it")
+
+    # These compare vectors, of which a judge makes no use.
+    is_about_vectors = settings.system == "paper" or compare or settings.seeds > 1 or settings.ablation
+    if is_about_vectors and settings.judge not in (AUTO, NO_JUDGE):
+        raise PreptensorError("--system paper, --compare, --seeds and --ablation are for the systems without a judge")
+    if is_about_vectors or (model and train and judge_or_none(settings.judge) == NO_JUDGE):
+        if not (model and train):
+            raise PreptensorError("the systems without a judge need --model and --train")
+        found = variants(Sources.open(model, counts), compare, settings, paper.FEATURES)
+        about = {"task": "selection"} | msgspec.structs.asdict(settings) | {"judge": NO_JUDGE}
+        find = partial(_findings, train_paths, test_paths, found, settings)
+        return write_report(output, about, inputs | identities(found), lambda _: find())
+
+    folder = open_folder(corrector or counts or model)
+    judge = judge_for(folder, settings.judge)
+    inputs["corrector"] = {"fingerprint": folder.manifest["fingerprint"]}
+
+    def find_with_corrector(_: object) -> Findings:
+        if not train:
+            return corrector_findings(Corrector(folder.path, judge), test_paths)
+        with tempfile.TemporaryDirectory() as scratch:
+            trained = train_corrector(model, train, scratch, counts, judge=judge, seed=settings.seed)
+            return corrector_findings(trained, test_paths)
+
+    return write_report(
+        output, {"task": "selection", "judge": judge, "seed": settings.seed}, inputs, find_with_corrector
+    )
 
 
-def outcomes_of(test: Annotated, decisions: Decisions) -> np.ndarray:
-    wrong = np.not_equal(test.text.written, test.gold)
-    right = wrong & (decisions.alternative == np.array(test.gold, object))
-    flagged = decisions.flagged
-    return np.column_stack([wrong, flagged, flagged & right, flagged & wrong, right]).astype(float)
-
-
-def _findings(train: PathLike, paths: list[str], found: dict[str, Variant], settings: Task) -> Findings:
+def _findings(train: list[str], paths: list[str], found: dict[str, Variant], settings: Task) -> Findings:
     own = choosable(found[OURS].sources.model.prepositions)
     prepositions = tuple(sorted({*SELECTION, *own}))  # so that one which the model lacks is still scored
-    training, *tests = (read_annotated(path, prepositions) for path in (train, *paths))
+    training, tests = read_annotated(train, prepositions), [read_annotated(path, prepositions) for path in paths]
 
     def run(variant: Variant, seed: int) -> list[Decisions]:
         if settings.system == "paper":
             system = paper.PaperSystem(training, variant.sources.model, seed, variant.without)
             return [system.decide(t.text, np.not_equal(t.text.written, t.gold)) for t in tests]
         best = ranker.fit(training, variant.sources, seed)
-        return [best.decide(t.text, Correct().confidence) for t in tests]  # exactly what `correct` suggests
+        return [best.decide(t.text, Counted.confidences[WRONG]) for t in tests]  # exactly what `correct` suggests
 
     results = run_variants(found, settings, run)
     findings = [
         _test_findings(path, test, training, {n: [r[number] for r in runs] for n, runs in results.items()}, found)
         for number, (path, test) in enumerate(zip(paths, tests, strict=True))
     ]
-    metrics = findings[0].metrics | {"further_tests": [finding.metrics for finding in findings[1:]]}
-    title = f"Selection, {settings.system} system, mean of {settings.seeds} seed(s)"
-    return Findings(
-        metrics, [title, *(t for f in findings for t in f.tables)], [e for f in findings for e in f.errors or ()]
-    )
+    return together(f"Selection, {settings.system} system, mean of {settings.seeds} seed(s)", findings)
 
 
 def _confusion_alone(training: Annotated, test: Annotated) -> Decisions:
@@ -99,12 +123,12 @@ def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, 
     outcomes["confusion table alone"] = outcomes_of(test, _confusion_alone(training, test))
     systems, side_by_side = compare(outcomes, MEASURES["f1"], "f1")
     for name, values in outcomes.items():
-        systems[name] |= _measures(values)
+        systems[name] |= measures_of(values)
 
     decisions = runs[OURS][0]
     model = found[OURS].sources.model
     lacking = Counter(word for word in test.text.written if word not in model.prepositions)
-    metrics: dict[str, Any] = _measures(outcomes[OURS]) | {
+    metrics: dict[str, Any] = measures_of(outcomes[OURS]) | {
         "test": path,
         "prepositions": len(test.gold),
         "errors": int(outcomes[OURS][:, ERROR].sum()),
@@ -120,19 +144,7 @@ def _test_findings(path: str, test: Annotated, training: Annotated, runs: dict, 
     notes += "".join(f"; {word!r} {count} time(s), left as written" for word, count in lacking.items())
     notes += f". Edits of a preposition into something else, which count as no error: {test.other_edits:,}"
     tables = [table(title, ["measure", "value", "95% interval"], rows), side_by_side, notes]
-    return Findings(metrics, tables, _errors(path, test, decisions))
-
-
-def _measures(outcomes: np.ndarray) -> dict[str, Any]:
-    return {name: float(measure(outcomes.sum(axis=0))) for name, measure in MEASURES.items()}
-
-
-def _errors(path: str, test: Annotated, decisions: Decisions) -> list[dict[str, Any]]:
-    text = test.text
-    predicted = np.where(decisions.flagged, decisions.alternative, np.array(text.written, object))
-    lines = text.line_starts(text.places)[0]
-    return [
-        {"file": path, "line": int(lines[n]), "written": text.written[n], "gold": test.gold[n]}
-        | {"predicted": predicted[n], "text": "{}[{}]{}".format(*text.around(text.places[n]))}
-        for n in np.flatnonzero(predicted != np.array(test.gold, object))
-    ]
+    flagged = zip(test.text.tokens[decisions.flagged].tolist(), decisions.alternative[decisions.flagged], strict=True)
+    return Findings(
+        metrics, tables, mistakes(path, test, [Edit(token, WRONG, word) for token, word in flagged], [WRONG])
+    )

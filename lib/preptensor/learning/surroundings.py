@@ -1,5 +1,6 @@
 """What stands around each preposition in a corpus: whole contexts if it kept them, or else each place's counts."""
 
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -41,24 +42,27 @@ class Contexts(NamedTuple):
 class Places:
     """It cannot tell which tokens stood together."""
 
-    def __init__(self, counts: Counts, shift: int) -> None:
-        self._by_place = {}
-        for place in PLACES:
-            codes, numbers, sums = counts.place(place)
-            self._by_place[place] = Sightings([codes + shift], FIRST_PREPOSITION - numbers + shift, sums)
+    def __init__(self, counts: Counts, tokens: Tokens) -> None:
+        self._counts, self._shift = counts, _shift(tokens)
+        self._at = cache(self._read)
+
+    def _read(self, place: int) -> Sightings:
+        codes, numbers, sums = self._counts.place(place)
+        return Sightings([codes + self._shift], FIRST_PREPOSITION - numbers + self._shift, sums)
 
     def at(self, places: tuple[int, ...]) -> Sightings:
         nothing = np.empty(0, np.int32)
-        return self._by_place[places[0]] if len(places) == 1 else Sightings([nothing] * len(places), nothing)
+        return self._at(places[0]) if len(places) == 1 else Sightings([nothing] * len(places), nothing)
 
     def contexts(self, seed: int) -> np.ndarray:
         """Made up: each place is drawn on its own, given the preposition."""
-        random, first = np.random.default_rng(seed), self._by_place[1]
+        random, first = np.random.default_rng(seed), self._at(1)
         totals = np.bincount(first.prepositions, first.counts)
         sizes = np.ceil(totals * min(1, _SAMPLED / totals.sum())).astype(int)
         rows = np.empty((sizes.sum(), 2 * REACH + 1), np.int32)
         rows[:, REACH] = np.repeat(np.arange(len(sizes)), sizes)
-        for place, ((tokens,), prepositions, counts) in self._by_place.items():
+        for place in PLACES:
+            (tokens,), prepositions, counts = self._at(place)
             assert counts is not None
             for preposition, drawn in enumerate(np.split(rows[:, REACH + place], np.cumsum(sizes)[:-1])):
                 if len(drawn):
@@ -68,11 +72,15 @@ class Places:
         return rows
 
 
+def _shift(tokens: Tokens) -> int:
+    """From a code to a token's id."""
+    return tokens.boundary - 1 - FIRST_PREPOSITION
+
+
 def surroundings_of(counts: Counts, tokens: Tokens) -> Surroundings:
-    shift = tokens.boundary - 1 - FIRST_PREPOSITION  # from a code to a token's id
     if counts.has_contexts or not counts.has_places:
         rows = counts.contexts(_CONTEXT_LIMIT)
-        rows += shift
+        rows += _shift(tokens)
         return Contexts(rows)
     say_once(f"Note: {counts.path} holds no wording. Counts made with --contexts would do better here.")
-    return Places(counts, shift)
+    return Places(counts, tokens)

@@ -1,5 +1,6 @@
 """What the page says. Each section runs the steps that it needs, and judges a claim by what was measured."""
 
+import posixpath
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from preptensor import plots
 from preptensor.evaluation.comparison import OURS
+from preptensor.evaluation.corrections import ALONE
 from preptensor.evaluation.paraphrase import PAPER_PHRASES, first_answer
 from preptensor.evaluation.similarity import TABLE_1
 from preptensor.reproduction import published
@@ -124,6 +126,22 @@ def selection(steps: Steps) -> Section:
         yield _lead(f"The tensor selects better than word2vec ({name})", theirs["systems"]["word2vec"]["paired_test"])
 
 
+def correction(steps: Steps) -> Section:
+    yield "Correction with a judge (not in the paper)"
+    for title, trained in (("As installed", False), ("Trained on Write & Improve", True)):
+        if report := steps.judged_selection(trained):
+            rows = [
+                [
+                    posixpath.basename(text["test"]),
+                    text["f1"],
+                    text["systems"][ALONE]["f1"],
+                    *(text["kinds"].get(kind, {}).get("f0.5") for kind in ("missing", "superfluous")),
+                ]
+                for text in (report.metrics, *report.metrics["further_tests"])
+            ]
+            yield Table(title, ["", "F1 of wrong", ALONE, "F0.5 of missing", "F0.5 of superfluous"], rows)
+
+
 def attachment(steps: Steps) -> Section:
     yield "Prepositional phrase attachment"
     if paper := steps.attachment("Belinkov", paper=True):
@@ -192,4 +210,4 @@ def parser(steps: Steps) -> Section:
     yield Table("All sentences", ["", *(column.replace("_", " ") for column in columns)], rows)
 
 
-SECTIONS = (vectors, paraphrases, selection, attachment, phrases, parser)
+SECTIONS = (vectors, paraphrases, selection, correction, attachment, phrases, parser)

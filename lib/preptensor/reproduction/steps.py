@@ -5,6 +5,8 @@ from typing import Any
 
 import preptensor
 from preptensor.progress import say
+from preptensor.reproduction.learners import split_learners
+from preptensor.selection.systems import AUTO, NO_JUDGE, judge_or_none
 from preptensor.storage.folder import Folder
 from preptensor.storage.paths import PathLike
 
@@ -15,6 +17,7 @@ ATTACHMENT_SETS = {
 }
 SELECTION_TRAINING = "selection/CLC_FCE.txt"
 SELECTION_TESTS = {"CoNLL": "selection/CoNLL.txt", "Stack Exchange": "selection/stackexchange.txt"}
+LEARNERS = "selection/write-and-improve"
 TREEBANKS = {"wsj-sample": "test", "craft": "dev"}
 BUILT_IN_TEST = "treebanks/gum/dev"
 PHRASE_TESTS = (ATTACHMENT_SETS["Belinkov"][0], ATTACHMENT_SETS["RRR"][1], BUILT_IN_TEST)
@@ -95,6 +98,14 @@ class Steps:
         if not (tests and self._has(SELECTION_TRAINING)):
             return None
         return self._task("selection", "fce", paper, self.data / SELECTION_TRAINING, tests)
+
+    def judged_selection(self, trained: bool) -> Any:
+        tests = [self.data / path for path in SELECTION_TESTS.values() if self._has(path)]
+        if not (tests and self._has(LEARNERS)) or judge_or_none(AUTO) == NO_JUDGE:
+            return None
+        training, development = split_learners(self.data / LEARNERS, self.output / "write-and-improve")
+        name = "trained" if trained else "as-installed"
+        return self._report("selection", name, None, training if trained else None, [*tests, development])
 
     def built_in_parser(self) -> Any:
         if not self._has(BUILT_IN_TEST):

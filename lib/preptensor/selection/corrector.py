@@ -1,112 +1,89 @@
-"""Correcting a user's text, and saving a trained corrector."""
-
-from typing import Any, NamedTuple
+"""Correcting a user's text."""
 
 import numpy as np
 
-from preptensor.counting.counts import Counts
-from preptensor.learning.sources import Sources
-from preptensor.model.model import Model
-from preptensor.selection import ranker
-from preptensor.selection.data import read_annotated
-from preptensor.selection.decisions import choosable
-from preptensor.selection.evidence import CountEvidence, NetworkEvidence
-from preptensor.selection.text import Text
-from preptensor.settings import Correct, Training, resolve
+from preptensor.documents.prose import Prose
+from preptensor.documents.reading import Document, as_document, read_document
+from preptensor.selection.edits import KINDS, MISSING, Edit
+from preptensor.selection.judging.builtin import built_in_corrector
+from preptensor.selection.suggestions import Suggestion, apply_suggestions, can_be_made, suggestions_of
+from preptensor.selection.systems import AUTO, judge_for, open_system
+from preptensor.selection.writers import Checked
+from preptensor.settings import Correct, resolve
 from preptensor.storage.folder import Finished
-from preptensor.storage.inputs import described, list_inputs
-from preptensor.storage.outputs import Claim, Recipe, produce
-from preptensor.storage.parts import FILES, StoredParts, write_parts
 from preptensor.storage.paths import PathLike
+from preptensor.text.tokens import encode
 from preptensor.text.words import utf8
 
-_DEFAULT = Correct().confidence
 
-
-class Suggestion(NamedTuple):
-    line: int  # from 1
-    column: int  # in characters, from 1
-    written: str
-    suggestion: str  # in the case of `written`
-    confidence: float
-    before: str  # some of the line on each side
-    after: str
-    start: int  # the written word's bytes in the UTF-8 text
-    end: int
+def open_folder(path: PathLike | None) -> Finished:
+    if path is None:
+        return built_in_corrector()
+    folder = Finished(path)
+    return folder if folder.manifest["kind"] in ("counts", "model") else Finished(path, "corrector")
 
 
 class Corrector:
-    """From the folder of `train_corrector`; or from COUNTS, to work cautiously on corpus statistics alone."""
+    """Finds wrong, missing and superfluous prepositions.
 
-    def __init__(self, path: PathLike) -> None:
-        folder = Finished(path)
+    `path` is nothing, for the built-in corrector; COUNTS or a MODEL, which add their evidence to it; or the folder of
+    `train_corrector`. `judge` is a masked language model's name or folder, or "none" for the fast way.
+
+    Of the methods' options, `confidence` is the least that is suggested (0 is the corrector's own), `kinds` is "all"
+    or one of "wrong", "missing" and "superfluous", and `markup` is "plain", "markdown" or "latex".
+    """
+
+    def __init__(self, path: PathLike | None = None, judge: PathLike = AUTO) -> None:
+        folder = open_folder(path)
         self.manifest, self._path = folder.manifest, folder.path
-        if folder.manifest["kind"] == "counts":
-            self._ranker = ranker.from_counts(Counts(path))
-        else:
-            stored = StoredParts(Finished(path, "corrector"))
-            trained = ranker.Trained(stored.record(NetworkEvidence), stored.record(ranker.Judge))
-            self._ranker = ranker.Ranker(stored.record(CountEvidence), trained)
+        self.judge = judge_for(folder, str(judge))
+        self.system = open_system(folder, self.judge)
 
     def __fspath__(self) -> str:
         return self._path
 
-    def check(
-        self, data: bytes, confidence: float = _DEFAULT, keep_lines: bool = False
-    ) -> tuple[list[Suggestion], int]:
-        """The suggestions for valid UTF-8, and how many prepositions were looked at."""
-        text = Text(data, self._ranker.choices.words, keep_lines)
-        decisions = self._ranker.decide(text, confidence)
-        flagged = np.flatnonzero(decisions.flagged)
-        places = text.places[flagged]
-        suggestions, (position, column) = [], (-1, 0)
-        for number, place, line, line_start in zip(flagged, places, *text.line_starts(places), strict=True):
-            start, end = text.spans[place].tolist()
-            if position < line_start:  # otherwise count on from the last one, since a line may be a whole book
-                position, column = line_start, 1 - (line_start == 0 and data.startswith("\ufeff".encode()))
-            position, column = start, column + len(data[position:start].decode())
-            before, written, after = text.around(place)
-            new = decisions.alternative[number]
-            new = new.upper() if written.isupper() else new.capitalize() if written[0].isupper() else new
-            likely = round(float(decisions.confidence[number]), 3)
-            suggestions.append(Suggestion(int(line), int(column), written, new, likely, before, after, start, end))
-        return suggestions, len(text.places)
+    def suggest(
+        self, text: str, confidence: float = 0, kinds: str = "all", markup: str = "plain", tokenized: bool = False
+    ) -> list[Suggestion]:
+        settings = resolve(Correct, confidence=confidence, kinds=kinds, markup=markup, tokenized=tokenized)
+        document = as_document(utf8(text), "the text", settings.markup, tokenized)
+        return self.check(document, settings.confidence, settings.kinds).suggestions
 
-    def suggest(self, text: str, confidence: float = _DEFAULT) -> list[Suggestion]:
-        return self.check(utf8(text), confidence)[0]
+    def correct(
+        self, text: str, confidence: float = 0, kinds: str = "all", markup: str = "plain", tokenized: bool = False
+    ) -> str:
+        """The text with its suggestions applied."""
+        return apply_suggestions(utf8(text), self.suggest(text, confidence, kinds, markup, tokenized)).decode()
 
-    def correct(self, text: str, confidence: float = _DEFAULT) -> str:
-        return apply_suggestions(utf8(text), self.suggest(text, confidence)).decode()
+    def suggest_file(self, path: PathLike, confidence: float = 0, kinds: str = "all") -> list[Suggestion]:
+        """For plain text, Markdown, LaTeX or .docx, by the file's name."""
+        settings = resolve(Correct, confidence=confidence, kinds=kinds)
+        return self.check(read_document(str(path)), settings.confidence, settings.kinds).suggestions
 
+    def check(self, document: Document, confidence: float = 0, kinds: str = "all") -> Checked:
+        prose = document.prose
+        edits = self.edits(prose, confidence, kinds)
+        suggestions = suggestions_of(prose, edits, lambda edit: self.system.evidence(prose, edit))
+        return Checked(document, edits, list(suggestions), self._count_prepositions(prose))
 
-def apply_suggestions(data: bytes, suggestions: list[Suggestion]) -> bytes:
-    """Every other byte stays as it is."""
-    pieces, position = [], 0
-    for suggestion in suggestions:
-        pieces += [data[position : suggestion.start], suggestion.suggestion.encode()]
-        position = suggestion.end
-    return b"".join([*pieces, data[position:]])
+    def edits(self, prose: Prose, confidence: float = 0, kinds: str = "all") -> list[Edit]:
+        """In the order of the text."""
+        found = self.system.edits(prose, KINDS if kinds == "all" else [kinds])
+        likely = [edit for edit in found if edit.confidence >= (confidence or self.system.confidences[edit.kind])]
+        return _without_rivals([edit for edit in likely if can_be_made(prose, edit)])
+
+    def _count_prepositions(self, prose: Prose) -> int:
+        words, indices = encode(prose.text, prose.spans)
+        return int(np.array([word in self.system.prepositions for word in words.to_pylist()], bool)[indices].sum())
 
 
-def train_corrector(
-    model: Model | PathLike,
-    train: PathLike,
-    output: PathLike,
-    counts: Counts | PathLike | None = None,
-    config: Any = None,
-    **options: Any,
-) -> Corrector:
-    """Train on the corrections in `train`, and save all that the corrector needs in the folder `output`."""
-    settings, sources = resolve(Training, config, **options), Sources.open(model, counts)
-    recipe = Recipe("corrector", FILES, settings, sources.identity() | {"train": described(list_inputs(train))})
-
-    def fill(claim: Claim) -> dict[str, Any]:
-        training = read_annotated(train, choosable((sources.counts or sources.model).prepositions))
-        totals = {"prepositions": len(training.gold), "other_edits": training.other_edits}
-        fitted = ranker.fit(training, sources, settings.seed)
-        assert fitted.trained
-        parts = fitted.counted._asdict() | fitted.trained.learnt._asdict() | fitted.trained.judge._asdict()
-        return write_parts(claim, parts) | {"totals": totals}
-
-    produce(output, recipe, fill)
-    return Corrector(output)
+def _without_rivals(edits: list[Edit]) -> list[Edit]:
+    """Edits that touch each other are two cures for one fault, so only the likelier stays."""
+    kept: list[Edit] = []
+    taken: set[int] = set()
+    for edit in sorted(edits, key=lambda edit: (-edit.confidence, edit.kind)):
+        gaps = {edit.token} if edit.kind == MISSING else {edit.token, edit.token + 1}
+        if taken.isdisjoint(gaps):
+            kept.append(edit)
+            taken |= gaps
+    return sorted(kept)

@@ -68,9 +68,10 @@ class Choices:
         return result
 
 
-def best_threshold(scores: np.ndarray, gains: np.ndarray, errors: float) -> float:
+def best_threshold(scores: np.ndarray, gains: np.ndarray, errors: float, weights: np.ndarray | None = None) -> float:
     """The score from which acting gives the highest F1. A gain is 1 for a right edit."""
     order = np.argsort(-scores, kind="stable")
-    f1 = np.cumsum(gains[order]) / (np.arange(1, len(order) + 1) + errors)
+    weights = np.ones(len(scores)) if weights is None else weights
+    f1 = np.cumsum((gains * weights)[order]) / (np.cumsum(weights[order]) + errors)
     last_of_equals = np.append(np.diff(scores[order]) < 0, True)
     return float(scores[order][np.argmax(f1 * last_of_equals)])

@@ -3,38 +3,69 @@
 from functools import lru_cache, partial
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-from preptensor.selection.corrector import Corrector
+from preptensor.documents.prose import Prose
+from preptensor.documents.reading import Document
+from preptensor.selection.corrector import Corrector, open_folder
+from preptensor.selection.systems import NO_JUDGE, judge_for
 from preptensor.settings import CorrectCorpus, resolve
 from preptensor.spark.corpus_job import run_corpus_job
 from preptensor.storage.folder import Finished
-from preptensor.storage.paths import PathLike, Paths
+from preptensor.storage.paths import PathLike, Paths, located_name
 
-_SCHEMA = pa.schema(
+SCHEMA = pa.schema(
     {"start": pa.int64(), "before": pa.string(), "written": pa.string(), "after": pa.string()}
-    | {"suggestion": pa.string(), "confidence": pa.float64()}
+    | {"suggestion": pa.string(), "confidence": pa.float64(), "kind": pa.string(), "evidence": pa.string()}
 )
 
 
-def correct_corpus(
-    corrector: PathLike, inputs: Paths, output: PathLike, config: Any = None, **options: Any
-) -> Finished:
-    """Write the suggestions for a corpus to `output`/suggestions. The workers must see `corrector` too."""
-    settings, used = resolve(CorrectCorpus, config, **options), Finished(corrector).identity()
-    convert = partial(_suggestions, used["path"], used["fingerprint"], settings.confidence)
-    return run_corpus_job("suggestions", inputs, output, settings, {"corrector": used}, convert)
+class Correcting(msgspec.Struct, frozen=True):
+    """What a worker needs to correct text."""
+
+    path: str | None
+    fingerprint: str
+    settings: CorrectCorpus
+
+    @classmethod
+    def prepared(cls, corrector: PathLike | None, settings: CorrectCorpus) -> "Correcting":
+        folder = open_folder(corrector)
+        if (judge := judge_for(folder, settings.judge)) != NO_JUDGE:
+            from preptensor.selection.judging.judge import folder_of
+
+            folder_of(judge)  # so that a download is announced, and a failure is plain, before Spark starts
+        settings = msgspec.structs.replace(settings, judge=located_name(judge))
+        return cls(None if corrector is None else folder.path, folder.manifest["fingerprint"], settings)
+
+    def suggestions(self, prose: Prose) -> tuple[Any, int]:
+        """An Arrow table of them, and the number of prepositions."""
+        corrector = _corrector(self.path, self.fingerprint, self.settings.judge)
+        with threadpool_limits(1):  # Spark runs a task on each core already
+            checked = corrector.check(Document("", "plain", prose), self.settings.confidence, self.settings.kinds)
+        return pa.Table.from_pylist([one._asdict() for one in checked.suggestions], SCHEMA), checked.prepositions
 
 
 @lru_cache(1)
-def _corrector(path: str, fingerprint: str) -> Corrector:
-    return Corrector(path)
+def _corrector(path: str | None, fingerprint: str, judge: str) -> Corrector:
+    return Corrector(path, judge)
 
 
-def _suggestions(path: str, fingerprint: str, confidence: float, text: bytes, chunk_name: str) -> tuple[dict, dict]:
-    corrector = _corrector(path, fingerprint)
-    with threadpool_limits(1):  # Spark runs a task on each core already
-        suggestions, prepositions = corrector.check(text, confidence, keep_lines=True)  # it is unwrapped already
-    table = pa.Table.from_pylist([suggestion._asdict() for suggestion in suggestions], _SCHEMA)
-    return {"suggestions": table}, {"prepositions": prepositions, "suggestions": len(suggestions)}
+def correct_corpus(
+    corrector: PathLike | None, inputs: Paths, output: PathLike, config: Any = None, **options: Any
+) -> Finished:
+    """Write the suggestions for a corpus to `output`/suggestions. The workers must see `corrector` too.
+
+    `corrector` is as for Corrector. `options` are the fields of settings.CorrectCorpus.
+    """
+    work = Correcting.prepared(corrector, resolve(CorrectCorpus, config, **options))
+    uses = {"corrector": {"path": work.path or "built-in", "fingerprint": work.fingerprint}}
+    return run_corpus_job("suggestions", inputs, output, work.settings, uses, partial(_suggestions, work))
+
+
+def _suggestions(work: Correcting, text: bytes, chunk_name: str) -> tuple[dict, dict]:
+    # It is unwrapped already.
+    prose = Prose.of_tokens(text) if work.settings.tokenized else Prose.of_plain(text, keep_lines=True)
+    table, prepositions = work.suggestions(prose)
+    return {"suggestions": table}, {"prepositions": prepositions, "suggestions": len(table)}

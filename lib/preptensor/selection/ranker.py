@@ -1,6 +1,6 @@
 """Our selection system: boosted trees weigh the corpus's evidence for each likely correction."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from preptensor.selection.data import Annotated
 from preptensor.selection.decisions import Choices, Decisions
 from preptensor.selection.evidence import CountEvidence, NetworkEvidence
 from preptensor.selection.text import Text
+from preptensor.storage.parts import StoredParts
 
 # Chosen on FCE.
 _OPTIONS = 4
@@ -27,7 +28,7 @@ _PLACES_TRUST = 0.8  # without the wording, fewer patterns add up to smaller mar
 _BATCH = 8192
 
 
-class Judge(NamedTuple):
+class Weighing(NamedTuple):
     """What was learnt from corrected text."""
 
     trees: str
@@ -36,7 +37,7 @@ class Judge(NamedTuple):
 
 class Trained(NamedTuple):
     learnt: NetworkEvidence
-    judge: Judge
+    weighing: Weighing
 
 
 class Ranker:
@@ -45,7 +46,11 @@ class Ranker:
     def __init__(self, counted: CountEvidence, trained: Trained | None = None) -> None:
         self.counted, self.trained = counted, trained
         self.tokens, self.choices = Tokens(counted.words), Choices(counted.choices)
-        self._trees = Trees(trained.judge.trees) if trained else None
+        self._trees = Trees(trained.weighing.trees) if trained else None
+
+    def parts(self) -> dict[str, Any]:
+        assert self.trained
+        return self.counted._asdict() | self.trained.learnt._asdict() | self.trained.weighing._asdict()
 
     def corrections(self, text: Text) -> tuple[np.ndarray, np.ndarray]:
         """A few other choices for each preposition that is a choice itself, and the probability of each."""
@@ -58,7 +63,7 @@ class Ranker:
     def _odds(self, contexts: np.ndarray, written: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if self._trees and self.trained:
             options, features = _features(
-                self.counted, self.trained.learnt, contexts, written, self.trained.judge.confusion
+                self.counted, self.trained.learnt, contexts, written, self.trained.weighing.confusion
             )
             return options, np.exp(self._trees.logits(features)).reshape(options.shape)
         logs = evidence.from_counts(self.counted, contexts)[0]
@@ -102,6 +107,10 @@ def _features(
     return options, features.reshape(options.size, len(columns))
 
 
+def from_parts(stored: StoredParts) -> Ranker:
+    return Ranker(stored.record(CountEvidence), Trained(stored.record(NetworkEvidence), stored.record(Weighing)))
+
+
 def from_counts(counts: Counts) -> Ranker:
     tokens = Tokens.of(counts)
     return Ranker(evidence.count_evidence(tokens, Choices.of(counts.prepositions), surroundings_of(counts, tokens)))
@@ -122,17 +131,17 @@ def fit(training: Annotated, sources: Sources, seed: int) -> Ranker:
         contexts, written, gold = contexts[half:], written[half:], gold[half:]
     counted = evidence.count_evidence(tokens, choices, corpus)
     learnt = evidence.network_evidence(counted, corpus, sources.model, seed)
-    return Ranker(counted, Trained(learnt, _fit_judge(counted, learnt, contexts, written, gold, seed)))
+    return Ranker(counted, Trained(learnt, _fit_weighing(counted, learnt, contexts, written, gold, seed)))
 
 
-def _fit_judge(
+def _fit_weighing(
     counted: CountEvidence,
     learnt: NetworkEvidence,
     contexts: np.ndarray,
     written: np.ndarray,
     gold: np.ndarray,
     seed: int,
-) -> Judge:
+) -> Weighing:
     size, folds = len(counted.choices), np.arange(len(gold)) * _FOLDS // len(gold)
     features, labels = [], []
     for held_out in (folds == fold for fold in np.unique(folds)):
@@ -143,4 +152,4 @@ def _fit_judge(
         labels.append((options == gold[held_out, None]).ravel())
     right = np.concatenate(labels)
     trees = train_trees(np.vstack(features), right, _ROUNDS, seed, num_leaves=31, learning_rate=0.03, extra_trees=True)
-    return Judge(trees.text, confusion_table(written, gold, size))
+    return Weighing(trees.text, confusion_table(written, gold, size))

@@ -1,27 +1,25 @@
-"""A text as written, with its prepositions found."""
+"""Prose as counting sees it, without punctuation, and with its prepositions found."""
 
 from collections.abc import Collection
-from functools import cached_property
 
 import numpy as np
 
+from preptensor.documents.prose import Prose
 from preptensor.learning.tokens import Tokens
-from preptensor.text.markup import strip_markup
 from preptensor.text.tokens import SENTENCE_END, encode, find_spans
-from preptensor.text.wrapping import SOFT, unwrap
 
 
 class Text:
-    """Token n is words[indices[n]], at the bytes spans[n]. `places` are the tokens that are prepositions."""
+    """Word n is words[indices[n]]. `places` are the words that are prepositions, and `tokens` the prose's for them."""
 
-    def __init__(self, data: bytes, prepositions: Collection[str], keep_lines: bool = False) -> None:
-        """Wrapped lines are joined, unless `keep_lines`."""
-        stripped = strip_markup(data if keep_lines else unwrap(data))
-        spans = find_spans(stripped.text)
-        self.data, self.spans = data, stripped.original(spans)
-        words, self.indices = encode(stripped.text, spans)
+    def __init__(self, prose: Prose, prepositions: Collection[str]) -> None:
+        self.prose, spans = prose, find_spans(prose.text)
+        words, self.indices = encode(prose.text, spans)
         self.words: list[str] = words.to_pylist()
-        self.places = np.flatnonzero(self.among(prepositions))
+        places = np.flatnonzero(self.among(prepositions))
+        tokens = np.searchsorted(prose.spans[:, 0], spans[places, 0], "right") - 1
+        is_whole_token = (prose.spans[tokens] == spans[places]).all(axis=1)
+        self.places, self.tokens = places[is_whole_token], tokens[is_whole_token]
         self.written = [self.words[index] for index in self.indices[self.places].tolist()]
 
     def among(self, words: Collection[str]) -> np.ndarray:
@@ -37,27 +35,6 @@ class Text:
         for side in (contexts[:, reach:], contexts[:, reach::-1]):
             side[np.logical_or.accumulate(side == tokens.boundary, axis=1)] = tokens.boundary
         return contexts
-
-    @cached_property
-    def _line_starts(self) -> np.ndarray:
-        data = np.frombuffer(self.data + b" ", np.uint8)
-        ends = (data[:-1] == 10) | (data[:-1] == 13) & (data[1:] != 10)
-        return np.append(0, np.flatnonzero(ends) + 1)
-
-    def line_starts(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The line of each token, from 1, and the byte where that line starts."""
-        lines = np.searchsorted(self._line_starts, self.spans[places, 0], "right")
-        return lines, self._line_starts[lines - 1]
-
-    def around(self, place: int, reach: int = 60) -> tuple[str, str, str]:
-        """A token as it was typed, between some of the text before and after it on its line."""
-        start, end = self.spans[place]
-        before = (self.data[max(0, start - reach) : start] + b" ").splitlines()[-1][:-1]
-        after = self.data[end : end + reach].splitlines() or [b""]
-        left, word, right = (
-            part.replace(SOFT, b" ").decode(errors="ignore") for part in (before, self.data[start:end], after[0])
-        )
-        return left.lstrip("\ufeff"), word, right
 
     def unknown_share(self, tokens: Tokens) -> float:
         known = np.array([word in tokens for word in self.words])[self.indices]

@@ -2,48 +2,74 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-import numpy as np
-
-from preptensor.selection.corrector import Suggestion, apply_suggestions
-from preptensor.text.markup import strip_markup
-from preptensor.text.tokens import find_spans, sentence_ranges
-from preptensor.text.wrapping import unwrap
+from preptensor.documents.reading import Document
+from preptensor.selection.edits import MISSING, SUPERFLUOUS, WRONG, Edit
+from preptensor.selection.suggestions import Suggestion, apply_suggestions
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # a terminal would act on these
+_M2_TYPES = {WRONG: "R:PREP", MISSING: "M:PREP", SUPERFLUOUS: "U:PREP"}
 
 
-def _shown(name: str, data: bytes, suggestions: list[Suggestion]) -> bytes:
-    lines = [
-        f"{name}:{s.line}:{s.column}: {s.before[-40:].lstrip()}[{s.written} -> {s.suggestion}]{s.after[:40].rstrip()}"
-        f"  ({s.confidence:.0%})"
-        for s in suggestions
-    ]
+class Checked(NamedTuple):
+    document: Document
+    edits: list[Edit]
+    suggestions: list[Suggestion]  # one for each edit
+    prepositions: int  # how many the prose has
+
+
+def _shown(checked: Checked) -> bytes:
+    lines = []
+    for s in checked.suggestions:
+        change = {WRONG: f"[{s.written} -> {s.suggestion}]", MISSING: f" [+{s.suggestion}]"}.get(s.kind)
+        context = f"{s.before[-40:].lstrip()}{change or f'[-{s.written}]'}{s.after[:40].rstrip()}"
+        reasons = "; ".join(filter(None, [f"{s.confidence:.0%}", s.evidence]))
+        lines.append(f"{checked.document.name}:{s.line}:{s.column}: {context}  ({reasons})")
     return "".join(_CONTROL.sub(" ", line) + "\n" for line in lines).encode()
 
 
-def _json_lines(name: str, data: bytes, suggestions: list[Suggestion]) -> bytes:
-    return "".join(json.dumps({"file": name} | s._asdict(), ensure_ascii=False) + "\n" for s in suggestions).encode()
+def _json_lines(checked: Checked) -> bytes:
+    records = [{"file": checked.document.name} | suggestion._asdict() for suggestion in checked.suggestions]
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
 
 
-def _m2(name: str, data: bytes, suggestions: list[Suggestion]) -> bytes:
-    stripped = strip_markup(unwrap(data))
-    spans = find_spans(stripped.text, punctuation=True)
-    starts = stripped.original(spans)[:, 0]
-    edits = {int(np.searchsorted(starts, s.start, "right")) - 1: s.suggestion for s in suggestions}
-    lines = []
-    for first, last in sentence_ranges(spans):
-        found = [f"{n - first} {n - first + 1}|||R:PREP|||{edits[n]}" for n in range(first, last) if n in edits]
-        lines.append("S " + b" ".join(stripped.text[start:end] for start, end in spans[first:last].tolist()).decode())
+def _m2(checked: Checked) -> bytes:
+    prose, lines = checked.document.prose, []
+    waiting = list(zip(checked.edits, checked.suggestions, strict=True))[::-1]
+    for first, end in _sentences_for_m2(checked):
+        found = []
+        while waiting and waiting[-1][0].token < end:
+            edit, suggestion = waiting.pop()
+            start = edit.token - first
+            found.append(f"{start} {start + (edit.kind != MISSING)}|||{_M2_TYPES[edit.kind]}|||{suggestion.suggestion}")
+        lines.append("S " + " ".join(map(prose.token, range(first, end))))
         lines += [f"A {edit}|||REQUIRED|||-NONE-|||0" for edit in found or ["-1 -1|||noop|||-NONE-"]]
         lines.append("")
     return "".join(line + "\n" for line in lines).encode()
 
 
-WRITERS: dict[str, Callable[[str, bytes, list[Suggestion]], bytes]] = {
-    "show": _shown,
-    "jsonl": _json_lines,
-    "m2": _m2,
-    "text": lambda name, data, suggestions: apply_suggestions(data, suggestions),
-}
+def _sentences_for_m2(checked: Checked) -> Iterator[tuple[int, int]]:
+    """A scorer pairs blocks with lines, so in tokenised text an empty line has a block too."""
+    prose, lines_done = checked.document.prose, 0
+    for first, end in prose.sentences():
+        if prose.tokenized:
+            line = prose.line_of(prose.spans[first, 0])[0]
+            yield from [(first, first)] * (line - lines_done - 1)
+            lines_done = line
+        yield first, end
+
+
+def _applied(checked: Checked) -> bytes:
+    return apply_suggestions(checked.document.prose.data, checked.suggestions)
+
+
+def written_as(format: str, documents: Iterable[Checked]) -> Iterator[bytes]:
+    """Each document's part comes as soon as it is checked."""
+    if format == "html":
+        from preptensor.selection.page import page
+
+        return page(documents)
+    writers: dict[str, Callable[[Checked], bytes]] = {"show": _shown, "jsonl": _json_lines, "m2": _m2, "text": _applied}
+    return map(writers[format], documents)

@@ -181,7 +181,11 @@ def _share_package(context: Any) -> None:
         return
     archive = Path(tempfile.mkdtemp(dir=context._temp_dir), "preptensor-driver.zip")
     with zipfile.ZipFile(archive, "w") as target:
-        for source in [*_PACKAGE.rglob("*.py"), *_PACKAGE.glob("parsing/builtin/parser/*")]:
+        for source in {
+            *_PACKAGE.rglob("*.py"),
+            *_PACKAGE.glob("**/builtin/*/part-*"),
+            *_PACKAGE.glob("**/builtin/*/*.json"),
+        }:
             target.write(source, source.relative_to(_PACKAGE.parent))
     context.addPyFile(str(archive))
 

@@ -48,3 +48,8 @@ def spell(system: Any, inner: str) -> str:
 
 def as_paths(paths: Paths) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
+def located_name(name: str) -> str:
+    """A local folder by its whole path, so that it is found from anywhere. Any other name stays."""
+    return os.path.abspath(name) if os.path.isdir(name) and name != "none" else name

@@ -5,7 +5,7 @@ Each pattern stays within a line and has a bounded length, so time is linear and
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html.entities import html5
 from typing import NamedTuple
 
@@ -24,6 +24,8 @@ INLINE_TAGS = frozenset(
     references s samp small span strike strong sub sup templatestyles time tt u var wbr""".split()  # noqa: SIM905
 )
 EMBEDDING_TAGS = frozenset({"img", "iframe", "video", "audio", "svg", "object"})
+
+Cut = tuple[int, int, bytes]  # the start and end of some markup, and what stands in its place
 
 
 class Rule(NamedTuple):
@@ -89,8 +91,13 @@ class Stripped(NamedTuple):
 
 
 def strip_markup(text: bytes) -> Stripped:
+    return with_cuts(text, _cuts(text))
+
+
+def with_cuts(text: bytes, cuts: Iterable[Cut]) -> Stripped:
+    """Of cuts that overlap, the first and longest is made."""
     pieces, places, shifts, position = [], [-1], [0], 0
-    for start, end, replacement in sorted(_edits(text), key=lambda edit: (edit[0], -edit[1])):
+    for start, end, replacement in sorted(cuts, key=lambda cut: (cut[0], -cut[1])):
         if start >= position:
             pieces += [text[position:start], replacement]
             shifts.append(shifts[-1] + end - start - len(replacement))
@@ -99,7 +106,7 @@ def strip_markup(text: bytes) -> Stripped:
     return Stripped(b"".join([*pieces, text[position:]]), np.array(places), np.array(shifts))
 
 
-def _edits(text: bytes) -> Iterator[tuple[int, int, bytes]]:
+def _cuts(text: bytes) -> Iterator[Cut]:
     for trigger, pattern, replace, back in _RULES:
         position = text.find(trigger)
         while position >= 0:

@@ -1,0 +1,1 @@
+"""Documents as people write them, and the prose that is in them."""

@@ -1,0 +1,12 @@
+"""An edit of a preposition, whether a system makes it or a person made it."""
+
+from typing import NamedTuple
+
+WRONG, MISSING, SUPERFLUOUS = KINDS = ("wrong", "missing", "superfluous")
+
+
+class Edit(NamedTuple):
+    token: int  # among the prose's spans; a missing preposition belongs before it
+    kind: str
+    word: str  # the right preposition, in small letters; empty for a superfluous one
+    confidence: float = 1.0

@@ -1,0 +1,148 @@
+"""The masked language model: finding it, and the two things that it is asked."""
+
+import copy
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from preptensor.errors import PreptensorError, needs_extra
+from preptensor.progress import say
+
+with needs_extra("judge"):
+    import huggingface_hub
+    import torch
+    import transformers
+
+from preptensor.selection.judging import eight_bits
+
+_READ_SHARE = 5 / 6  # of the layers; the last ones serve to name words
+_BATCH_PIECES = 1500
+_MOST_PIECES = 6  # of one token
+_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+_SAMPLE = "In 1998, after years of work on the {0}, she moved to Paris. I don't think that it depends {0} the weather!"
+
+Pieces = tuple[int, ...]  # the ids of some text, in the model's own vocabulary
+
+
+class Guesses(NamedTuple):
+    """For each question, what stands behind its mask."""
+
+    logs: np.ndarray  # the log probability of each choice
+    best_other: np.ndarray  # and of the likeliest word that is not a choice
+
+
+class Judge:
+    def __init__(self, name: str, choices: Sequence[str], full_precision: bool = False) -> None:
+        self._model, self._tokenizer = _load(name)
+        self.mask: int = self._tokenizer.mask_token_id
+        self.pieces = lru_cache(1 << 16)(self._pieces)
+        self._spellings = [self._whole_spellings(word) for word in choices]
+        embeddings = self._model.get_input_embeddings().weight
+        self.width: int = self._model.config.hidden_size
+        self.fingerprint = xxhash.xxh3_64_hexdigest(embeddings[1000:1100].numpy().tobytes())
+
+        base, depth = self._model.base_model, self._model.config.num_hidden_layers
+        lists = [part for part in base.modules() if isinstance(part, torch.nn.ModuleList) and len(part) == depth]
+        if not lists or None in (self.mask, self._tokenizer.cls_token_id, self._tokenizer.sep_token_id):
+            raise PreptensorError(f"{name} cannot be the judge: give a masked language model such as BERT or RoBERTa")
+        self._device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+        self._model.to(self._device)
+        if self._device.type == "cpu" and eight_bits.is_supported() and not full_precision:
+            sample = self._tokenizer(_SAMPLE.format(self._tokenizer.mask_token), return_tensors="pt").input_ids
+            eight_bits.convert(lists[0], lambda: base(sample))
+        shared = {id(weights): weights for weights in base.parameters()}
+        self._first_layers = copy.deepcopy(base, shared | {id(lists[0]): lists[0][: round(_READ_SHARE * depth)]})
+        base.register_forward_hook(self._keep_masks_only, with_kwargs=True)
+
+    def _pieces(self, token: str) -> Pieces:
+        """`token` starts with a space if one stands before it."""
+        ids = self._tokenizer(token[:100], add_special_tokens=False, split_special_tokens=True).input_ids
+        return tuple(ids[:_MOST_PIECES] or [self._tokenizer.unk_token_id])
+
+    def _whole_spellings(self, word: str) -> list[int]:
+        spellings = {self.pieces(space + form) for space in ("", " ") for form in (word, word.capitalize())}
+        return sorted(pieces[0] for pieces in spellings if len(pieces) == 1)
+
+    def _keep_masks_only(self, base: Any, arguments: tuple, keywords: dict, output: Any) -> None:
+        """So that the whole vocabulary is scored at one place of each question, and not at all of them."""
+        ids = arguments[0] if arguments else keywords["input_ids"]
+        output.last_hidden_state = output.last_hidden_state[ids == self.mask][:, None]
+
+    def _batches(self, texts: Sequence[Pieces]) -> Iterator[tuple[list[int], torch.Tensor]]:
+        """Only texts of one length share a batch: nothing is padded, and no answer depends on another text."""
+        by_length = defaultdict(list)
+        for number, text in enumerate(texts):
+            by_length[len(text)].append(number)
+        first, last = self._tokenizer.cls_token_id, self._tokenizer.sep_token_id
+        for length, numbers in by_length.items():
+            for batch in np.array_split(numbers, -(-len(numbers) * length // _BATCH_PIECES)):
+                yield batch.tolist(), torch.tensor([(first, *texts[n], last) for n in batch], device=self._device)
+
+    def read(self, texts: Sequence[Pieces]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each text's number with a vector for each of its pieces, in any order."""
+        for numbers, ids in self._batches(texts):
+            with torch.inference_mode():
+                states = self._first_layers(ids).last_hidden_state[:, 1:-1].half().cpu().numpy()
+            yield from zip(numbers, states, strict=True)
+
+    def _behind_masks(self, questions: Sequence[Pieces]) -> Iterator[tuple[list[int], np.ndarray]]:
+        """Some questions' numbers, with the log probability of every piece for each."""
+        for numbers, ids in self._batches(questions):
+            with torch.inference_mode():
+                logs = self._model(ids).logits[:, 0].log_softmax(dim=1).cpu().numpy()
+            yield numbers, logs
+
+    def expect(self, questions: Sequence[Pieces], answers: Sequence[int]) -> np.ndarray:
+        """The log probability that each question's mask hides its answer."""
+        found = np.empty(len(questions), np.float32)
+        for numbers, logs in self._behind_masks(questions):
+            found[numbers] = logs[np.arange(len(numbers)), [answers[number] for number in numbers]]
+        return found
+
+    def guess(self, questions: Sequence[Pieces]) -> Guesses:
+        """Each question holds one mask."""
+        logs, best_other = np.empty((len(questions), len(self._spellings)), np.float32), np.empty(len(questions))
+        for numbers, words in self._behind_masks(questions):
+            for choice, spellings in enumerate(self._spellings):
+                logs[numbers, choice] = np.logaddexp.reduce(words[:, spellings], axis=1, initial=-25)
+                words[:, spellings] = -np.inf
+            best_other[numbers] = words.max(axis=1)
+        return Guesses(logs, best_other)
+
+
+def _load(name: str) -> tuple[Any, Any]:
+    folder = folder_of(name)
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        model = transformers.AutoModelForMaskedLM.from_pretrained(folder, dtype=torch.float32, use_safetensors=True)
+        return model.eval().requires_grad_(False), transformers.AutoTokenizer.from_pretrained(folder)
+    except Exception as error:  # each of the libraries has its own
+        cause = str(error).strip().partition("\n")[0]
+        raise PreptensorError(f"cannot load {name} as a masked language model: {cause}") from None
+
+
+def folder_of(name: str) -> str:
+    """A folder as it is, or a model of Hugging Face, which is downloaded the first time."""
+    if os.path.isdir(name):
+        return name
+    try:
+        if isinstance(weights := huggingface_hub.try_to_load_from_cache(name, "model.safetensors"), str):
+            with_all_files = os.path.exists(os.path.join(os.path.dirname(weights), "tokenizer.json"))
+            if with_all_files:
+                return os.path.dirname(weights)
+        files = huggingface_hub.snapshot_download(name, allow_patterns=_FILES, dry_run=True)
+        if size := sum(file.file_size or 0 for file in files if file.will_download):
+            cache = huggingface_hub.constants.HF_HUB_CACHE
+            say(f"Downloading {name} ({size / 1e6:,.0f} MB) from Hugging Face into {cache}. No text is sent.")
+        return huggingface_hub.snapshot_download(name, allow_patterns=_FILES)
+    except Exception as error:
+        raise PreptensorError(
+            f"the judge {name} is not a folder, and could not be downloaded from Hugging Face "
+            f"({type(error).__name__}); check the name and the network, or give --judge a folder with the model"
+        ) from None

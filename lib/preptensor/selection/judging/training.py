@@ -1,0 +1,114 @@
+"""Learning from text whose errors are known: the probes, the writers' habits, and how to weigh them all."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.errors import PreptensorError, needs_extra
+from preptensor.progress import say
+from preptensor.selection.data import Annotated
+from preptensor.selection.edits import KINDS, MISSING, SUPERFLUOUS, WRONG
+from preptensor.selection.judging.asking import ask
+from preptensor.selection.judging.judge import Judge
+from preptensor.selection.judging.passages import GAP, NUMBERS, Place, places_by_passage
+from preptensor.selection.judging.probes import OF_CHOICE, OF_NEED, Probe, Reading, doubts, read, train_probe
+from preptensor.selection.judging.verdicts import NOTHING, OPTIONS_OF, Cases, Regression, habits_of
+from preptensor.selection.judging.weights import WRONG_UNREAD, Screen, Weights, doubt_of_need, overall_doubt
+
+FEWEST_ERRORS = 20  # of a kind, to learn about it
+_FOLDS = 3
+# The shares of places without a fault that the judge is asked about. Training saves time on the least doubtful.
+_SOUND_WORDS_ASKED, _SOUND_WORDS_STUDIED, _SOUND_GAPS_ASKED = 0.55, 0.3, 0.015
+_SOUND_WORDS_DELETED = 0.07
+
+
+class _Examples(NamedTuple):
+    places: list[Place]
+    written: np.ndarray
+    right: np.ndarray  # the choice that belongs at each place, or NOTHING
+    marks_superfluous: np.ndarray  # whether its text does: some mark only wrong prepositions
+
+
+def fit(judge: Judge, texts: Sequence[Annotated], known: Weights | None, seed: int, density: float = 1) -> Weights:
+    """The odds of an error are `density` times as high in the texts as in real writing.
+
+    If `known` suits the judge, this builds on it, and keeps its way with a kind of error that the texts do not mark.
+    """
+    known = known if known and known.judge_fingerprint == judge.fingerprint else None
+    if (errors := sum(edit.kind == WRONG for text in texts for edit in text.edits)) < FEWEST_ERRORS:
+        raise PreptensorError(f"training needs at least {FEWEST_ERRORS} corrected prepositions, not {errors}")
+    places, written, right, marks_superfluous = _examples(judge, texts)
+    is_gap, is_faulty = written == GAP, written != right
+
+    say(f"Reading {len(places):,} places.")
+    reading, folds = read(judge, places), np.arange(len(places)) * _FOLDS // len(places)
+    faults = is_faulty * (1 + np.where(right == NOTHING, OF_NEED, OF_CHOICE))
+    earlier = known.probes if known else []
+    all_doubts = np.hstack([*(doubts(p, reading) for p in earlier), _held_out_doubts(reading, faults, folds, seed)])
+    probes = [*earlier, train_probe(reading, faults, np.ones(len(places), bool), seed)]
+
+    screen = _screen(all_doubts[~is_faulty], is_gap[~is_faulty], known, _SOUND_WORDS_STUDIED)
+    asked = np.flatnonzero(screen.passes(all_doubts, is_gap))
+    say(f"Asking the judge about {len(asked):,} of them.")
+    deletable = screen.deletable(all_doubts, is_gap) & marks_superfluous
+    cases = ask(judge, [places[number] for number in asked], all_doubts[asked], deletable[asked])
+
+    def regression(kind: str, cases: Cases) -> Regression:
+        features, labels = [], []
+        for fold in range(_FOLDS):  # a case's own correction stays out of the habits that it is shown
+            chosen, rest = cases.of_kind(kind) & (folds[asked] == fold), folds != fold
+            options = OPTIONS_OF[kind](cases.among(chosen), habits_of(written[rest], right[rest], len(NUMBERS)))
+            features.append(options.features.reshape(-1, options.features.shape[2]))
+            labels.append((options.choices == right[asked][chosen, None]).ravel())
+        weights = _logistic(np.vstack(features), np.concatenate(labels), density)
+        return Regression(weights, cases.doubts.shape[1] // 2, habits_of(written, right, len(NUMBERS)))
+
+    regressions = dict(known.regressions) if known else {}
+    regressions |= {kind: regression(kind, cases) for kind in KINDS if cases.of_kind(kind).any()}
+    regressions[WRONG_UNREAD] = regression(WRONG, cases.by_probes(0))
+    screen = _screen(all_doubts[~is_faulty], is_gap[~is_faulty], known, _SOUND_WORDS_ASKED)
+    return Weights(judge.fingerprint, probes, screen, regressions, known.roughness if known else None)
+
+
+def _examples(judge: Judge, texts: Sequence[Annotated]) -> _Examples:
+    """Gaps come only from the texts that mark missing prepositions."""
+    places, right, marks_superfluous = [], [], []
+    for text in texts:
+        marks = {kind: sum(edit.kind == kind for edit in text.edits) >= FEWEST_ERRORS for kind in KINDS}
+        fixes = {(edit.token, edit.kind == MISSING): NUMBERS.get(edit.word, NOTHING) for edit in text.edits}
+        own = itertools.chain.from_iterable(places_by_passage(text.text.prose, judge))
+        for place in (place for place in own if place.written != GAP or marks[MISSING]):
+            places.append(place)
+            right.append(fixes.get((place.token, place.written == GAP), place.written))
+            marks_superfluous.append(marks[SUPERFLUOUS])
+    return _Examples(
+        places, np.array([place.written for place in places]), np.array(right), np.array(marks_superfluous)
+    )
+
+
+def _screen(of_sound: np.ndarray, is_gap: np.ndarray, known: Weights | None, share_of_words: float) -> Screen:
+    """From the doubts of the places that have no fault."""
+    overall, for_gaps = overall_doubt(of_sound, is_gap), known.screen.least_for_gaps if known else 0.0
+    return Screen(
+        float(np.quantile(overall[is_gap], 1 - _SOUND_GAPS_ASKED)) if is_gap.any() else for_gaps,
+        float(np.quantile(overall[~is_gap], 1 - share_of_words)),
+        float(np.quantile(doubt_of_need(of_sound[~is_gap]), 1 - _SOUND_WORDS_DELETED)),
+    )
+
+
+def _held_out_doubts(reading: Reading, faults: np.ndarray, folds: np.ndarray, seed: int) -> np.ndarray:
+    """A probe is far too sure of the text that it learnt from."""
+    probes: list[Probe] = [train_probe(reading, faults, folds != fold, seed) for fold in range(_FOLDS)]
+    return np.sum([doubts(probe, reading, folds == fold) for fold, probe in enumerate(probes)], axis=0)
+
+
+def _logistic(features: np.ndarray, labels: np.ndarray, density: float) -> np.ndarray:
+    with needs_extra("learn"):
+        from sklearn.linear_model import LogisticRegression
+
+    if labels.all() or not labels.any():
+        raise PreptensorError("the judge agrees with none of the corrections of one kind; is the text English?")
+    fitted = LogisticRegression(max_iter=200, solver="newton-cholesky").fit(features, labels)
+    return np.append(fitted.coef_[0], fitted.intercept_[0] - np.log(density))

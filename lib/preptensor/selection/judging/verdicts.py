@@ -1,0 +1,126 @@
+"""From the judge's guesses and the probes' doubts to the probability of each edit."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from preptensor.selection.edits import MISSING, SUPERFLUOUS, WRONG
+from preptensor.selection.judging.judge import Guesses
+from preptensor.selection.judging.passages import GAP
+
+NOTHING = -1  # in place of a choice: what a gap holds, or what a superfluous preposition should become
+_OPTIONS = 3
+
+
+class Cases(NamedTuple):
+    """The places that the judge was asked about."""
+
+    written: np.ndarray
+    guesses: Guesses
+    doubts: np.ndarray  # two columns for each probe
+    neighbours: np.ndarray  # log probabilities of the word before, with the preposition and without; then of the next
+    odds_factors: np.ndarray  # from the roughness of each one's sentence
+
+    def among(self, chosen: np.ndarray) -> "Cases":
+        guesses = Guesses(*(part[chosen] for part in self.guesses))
+        return Cases(
+            self.written[chosen], guesses, self.doubts[chosen], self.neighbours[chosen], self.odds_factors[chosen]
+        )
+
+    def of_kind(self, kind: str) -> np.ndarray:
+        """Which cases may be errors of that kind."""
+        return ~np.isnan(self.neighbours[:, 0]) if kind == SUPERFLUOUS else (self.written == GAP) == (kind == MISSING)
+
+    def by_probes(self, probes: int) -> "Cases":
+        """With the doubts of the first probes only."""
+        return self._replace(doubts=self.doubts[:, : 2 * probes])
+
+
+class Habits(NamedTuple):
+    """How the writers of some corrected text erred. The last row and column are for NOTHING."""
+
+    log_slips: np.ndarray  # [written, right]: the log probability that one who needs `right` writes `written`
+    log_shares: np.ndarray  # of each choice among what was written
+
+
+class Options(NamedTuple):
+    choices: np.ndarray  # [case, option]
+    features: np.ndarray  # [case, option, feature]
+    plainness: np.ndarray | float  # from 0 to 1: a plain fault is one even in edited prose
+
+
+def habits_of(written: np.ndarray, right: np.ndarray, choices: int) -> Habits:
+    counts = np.zeros((choices + 1, choices + 1))
+    np.add.at(counts, (written, right), 1)
+    slips = counts * (1 - np.eye(choices + 1))
+    usual = (slips.sum(axis=1, keepdims=True) + 0.5) / (counts[:, :-1].sum() + choices)
+    needed = counts.sum(axis=0)
+    needed[NOTHING] = counts[:-1].sum() / 10
+    shares = (counts.sum(axis=1) + 1) / (counts[:-1].sum() + choices)
+    return Habits(np.log((slips + 100 * usual) / (needed + 100)), np.log(shares))
+
+
+def _of_context(cases: Cases) -> list[np.ndarray]:
+    logs = cases.guesses.logs
+    any_choice = np.logaddexp.reduce(logs, axis=1, keepdims=True)
+    among_choices = logs - any_choice
+    entropy = -(np.exp(among_choices) * among_choices).sum(axis=1, keepdims=True)
+    return [any_choice, np.exp(cases.guesses.best_other[:, None]), entropy, *cases.doubts.T[:, :, None]]
+
+
+def _likeliest(cases: Cases, habits: Habits) -> tuple[np.ndarray, list[np.ndarray]]:
+    """A few choices for each case, other than what is written, and their features."""
+    logs, slips, rows = cases.guesses.logs, habits.log_slips[cases.written, :-1], np.arange(len(cases.written))[:, None]
+    scores = np.where(np.arange(logs.shape[1]) == cases.written[:, None], -np.inf, logs + 0.5 * slips)
+    choices = np.argsort(-scores, axis=1)[:, :_OPTIONS]
+    share_of_others = scores[rows, choices] - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+    new = logs[rows, choices]
+    return choices, [new, np.exp(new), share_of_others, slips[rows, choices], habits.log_shares[choices]]
+
+
+def _of_written(cases: Cases, habits: Habits) -> list[np.ndarray]:
+    logs = np.take_along_axis(cases.guesses.logs, cases.written[:, None], axis=1)
+    # Below some point, being even less likely says nothing more.
+    return [np.maximum(logs, -9), np.maximum(logs, -4), np.exp(logs), habits.log_shares[cases.written, None]]
+
+
+def _options(choices: np.ndarray, columns: list[np.ndarray], plainness: np.ndarray | float) -> Options:
+    return Options(choices, np.stack(np.broadcast_arrays(choices, *columns)[1:], axis=2), plainness)
+
+
+def replacements(cases: Cases, habits: Habits) -> Options:
+    choices, of_choices = _likeliest(cases, habits)
+    of_written = _of_written(cases, habits)
+    plainness = np.interp(of_written[0][:, 0], [-8.5, -5.5], [1, 0])
+    return _options(choices, of_choices + of_written + _of_context(cases), plainness)
+
+
+def insertions(cases: Cases, habits: Habits) -> Options:
+    choices, of_choices = _likeliest(cases, habits)
+    return _options(choices, of_choices + _of_context(cases), 0)
+
+
+def deletions(cases: Cases, habits: Habits) -> Options:
+    of_deleting = [habits.log_slips[cases.written, NOTHING, None], np.exp(cases.guesses.logs.max(axis=1)[:, None])]
+    columns = [*of_deleting, *cases.neighbours.T[:, :, None], *_of_written(cases, habits), *_of_context(cases)]
+    gain = cases.neighbours @ [-1, 1, -1, 1]
+    return _options(np.full((len(cases.written), 1), NOTHING), columns, np.interp(gain, [1, 4], [0, 1]))
+
+
+OPTIONS_OF = {WRONG: replacements, MISSING: insertions, SUPERFLUOUS: deletions}
+
+
+class Regression(NamedTuple):
+    """A logistic one, for one kind of error."""
+
+    weights: np.ndarray  # of the features, and then the bias
+    probes: int  # how many of them it listens to
+    habits: Habits
+
+    def best(self, kind: str, cases: Cases) -> tuple[np.ndarray, np.ndarray]:
+        """Each case's likeliest option, and its probability."""
+        options = OPTIONS_OF[kind](cases.by_probes(self.probes), self.habits)
+        log_odds = options.features @ self.weights[:-1] + self.weights[-1]
+        log_odds += (np.log(cases.odds_factors) * (1 - options.plainness))[:, None]
+        rows, best = np.arange(len(log_odds)), log_odds.argmax(axis=1)
+        return options.choices[rows, best], np.exp(-np.logaddexp(0, -log_odds[rows, best]))

@@ -1,0 +1,110 @@
+"""Training a corrector, and saving it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from preptensor.corpus.extraction import read_corpus
+from preptensor.corpus.splits import corpus_files
+from preptensor.counting.counts import Counts, as_counts
+from preptensor.errors import PreptensorError
+from preptensor.learning.sources import Sources
+from preptensor.model.model import Model, as_model
+from preptensor.selection import ranker
+from preptensor.selection.corrector import Corrector
+from preptensor.selection.data import Annotated, Line, annotated, read_annotated
+from preptensor.selection.decisions import choosable
+from preptensor.selection.judging import planting
+from preptensor.selection.judging.builtin import built_in_corrector
+from preptensor.selection.systems import AUTO, DEFAULT_JUDGE, NO_JUDGE, judge_or_none
+from preptensor.selection.usage import Usage
+from preptensor.settings import Reading, TrainCorrector, resolve
+from preptensor.storage.inputs import InputFile, described, list_inputs
+from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.parts import FILES, StoredParts, write_parts
+from preptensor.storage.paths import PathLike, Paths, as_paths, located_name
+from preptensor.text.prepositions import SELECTION
+
+if TYPE_CHECKING:
+    from preptensor.selection.judging.judge import Judge
+    from preptensor.selection.judging.weights import Weights
+
+_PLANTED_SENTENCES, _EDITED_SENTENCES, _DENSITY = 12_000, 2500, 6
+_DENSITY_OF_SUBTLE = 2.5  # planted errors are more blatant than real ones, so those that are in doubt are less dense
+
+
+def train_corrector(
+    model: Model | PathLike | None,
+    train: Paths | None,
+    output: PathLike,
+    counts: Counts | PathLike | None = None,
+    config: Any = None,
+    text: Paths | None = None,
+    **options: Any,
+) -> Corrector:
+    """Learn from the corrections in `train`, or from errors planted in the edited `text`, and save the corrector.
+
+    With a judge, `counts` or else `model` may add their evidence. Without one, `model` is needed.
+    `options` are `judge` and `seed`.
+    """
+    settings = resolve(TrainCorrector, config, **options)
+    if bool(train) == bool(text):
+        raise PreptensorError("give --train, with corrections, or --text, to plant errors in")
+    needs_judge = settings.judge == AUTO and (text or not model)
+    judge = DEFAULT_JUDGE if needs_judge else located_name(judge_or_none(settings.judge))
+    settings = msgspec.structs.replace(settings, judge=judge)
+    if judge == NO_JUDGE and not (model and train):
+        raise PreptensorError("without a judge, training needs --model and --train")
+    files = corpus_files(text) if text else [file for path in as_paths(train or ()) for file in list_inputs(path)]
+    inputs = {"model": as_model(model).identity} if model else {}
+    inputs |= {"counts": as_counts(counts).identity()} if counts else {}
+
+    def fill(claim: Claim) -> dict[str, Any]:
+        if judge == NO_JUDGE and model:
+            return _without_judge(claim, files, Sources.open(model, counts), settings.seed)
+        corpus = as_counts(counts) if counts else as_model(model) if model and as_model(model).factors else None
+        usage = Usage.of(corpus).stored._asdict() if corpus else {}
+        from preptensor.selection.judging.judge import Judge
+
+        learn = _from_planted_errors if text else _from_corrections
+        weights, texts = learn(Judge(judge, SELECTION), files, settings.seed)
+        totals = {"prepositions": sum(len(one.gold) for one in texts), "errors": sum(len(one.edits) for one in texts)}
+        return write_parts(claim, weights.parts() | usage) | {"judge": judge, "totals": totals}
+
+    produce(
+        output, Recipe("corrector", FILES, settings, inputs | {"text" if text else "train": described(files)}), fill
+    )
+    return Corrector(output)
+
+
+def _without_judge(claim: Claim, files: Sequence[InputFile], sources: Sources, seed: int) -> dict[str, Any]:
+    training = read_annotated([file.path for file in files], choosable((sources.counts or sources.model).prepositions))
+    totals = {"prepositions": len(training.gold), "other_edits": training.other_edits}
+    return write_parts(claim, ranker.fit(training, sources, seed).parts()) | {"totals": totals}
+
+
+def _from_corrections(judge: "Judge", files: list[InputFile], seed: int) -> tuple["Weights", list[Annotated]]:
+    from preptensor.selection.judging.training import fit
+    from preptensor.selection.judging.weights import Weights
+
+    texts = [read_annotated(file.path) for file in files]
+    return fit(judge, texts, Weights.from_parts(StoredParts(built_in_corrector())), seed), texts
+
+
+def _from_planted_errors(judge: "Judge", files: list[InputFile], seed: int) -> tuple["Weights", list[Annotated]]:
+    from preptensor.selection.judging.roughness import train_roughness
+    from preptensor.selection.judging.training import fit
+
+    sentences = planting.sample_sentences(read_corpus(files, Reading()), _PLANTED_SENTENCES, seed)
+    lines = list(map(planting.Planter(sentences, _DENSITY, seed).line, sentences))
+    planted = annotated(lines, SELECTION, tokenized=True)
+    weights = fit(judge, [planted], None, seed, _DENSITY_OF_SUBTLE)
+
+    # Drafts are mostly personal, and edited prose is not. Each sentence of it is a draft too, once it has errors.
+    personal = [number for number, sentence in enumerate(sentences) if planting.is_personal(sentence)]
+    edited = sorted(set(range(len(sentences))) - set(personal))[:_EDITED_SENTENCES]
+    drafts = [lines[number] for number in [*personal[:_EDITED_SENTENCES], *edited[: _EDITED_SENTENCES // 3]]]
+    as_written: list[Line] = [[(" ".join(sentences[number]), None)] for number in edited or personal]
+    both = (annotated(some, SELECTION, tokenized=True).text.prose for some in (drafts, as_written))
+    return weights._replace(roughness=train_roughness(judge, *both)), [planted]
