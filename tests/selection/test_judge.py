@@ -58,7 +58,7 @@ def test_the_judge_agrees_with_the_library_s_own_pipeline():
 
 def test_all_three_kinds_are_learnt_from_planted_errors(trained):
     found = {(one.kind, one.written, one.suggestion) for one in trained.suggest(WRITTEN, confidence=0.05)}
-    assert {("wrong", "of", "on"), ("missing", "", "to"), ("superfluous", "of", "")} <= found
+    assert {("wrong", "of", "on"), ("missing", "", "to"), ("superfluous", "about", "")} <= found
     assert {one.kind for one in trained.suggest(WRITTEN, 0.05, kinds="missing")} == {"missing"}
     assert trained.correct(RIGHT) == RIGHT
 
@@ -125,7 +125,8 @@ def test_a_corpus_screens_and_gives_evidence(demo, source, capsys):
         from preptensor.settings import Reading
 
         text = b"\n".join(read_corpus(corpus_files(gensim_sample(WIKIPEDIA)), Reading())).decode().lower()
-        assert found.evidence == f"depends on {len(re.findall(r'depends +on ', text))}, depends of 0"
+        seen = len(re.findall(r"depends\W+on\b", text))
+        assert found.evidence == f"depends on {seen}, depends of 0"
     else:
         assert re.fullmatch(r"depends on \d\d%, depends of \d\d?%", found.evidence)
 

@@ -14,7 +14,7 @@ from preptensor.text.wrapping import unwrap
 GONE, SPACE, BREAK, OPAQUE = b"", b" ", b"\n", HOLE.encode()  # what markup may leave in the prose
 
 _SIGN_OF_CODE = rb"://|\bwww\.|\w[@_\\=]\w|\w\(\)|/[\w.-]{1,200}(?:/|\.[a-z]{2,4}\b)"
-_CODE = re.compile(rb"`[^`\n\r]{1,500}`|(?<!\S)(?=\S{0,500}?(?:%b))\S*[^\s.,;:!?]" % _SIGN_OF_CODE)
+_CODE = re.compile(rb"`[^`\n\r]{1,500}`|(?<![!-\xff])(?=[!-\xff]{0,500}?(?:%b))[!-\xff]*[^\0- .,;:!?]" % _SIGN_OF_CODE)
 _ANY_SIGN = re.compile(rb"[`/@_\\=]|\(\)|www\.")
 
 
