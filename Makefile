@@ -1,9 +1,12 @@
-PYTHON ?= python3
+# Without PYTHON, set-up finds or fetches one of these. gensim, which the demo needs, does not build on 3.14.
+PYTHON_VERSIONS ?= 3.11 3.12 3.13
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 # Spark 3.5 and 4.x both work: make test VENV=.venv-spark35 PYSPARK='pyspark==3.5.*'
 PYSPARK ?= pyspark
 TORCH ?= torch
+# To test without PyTorch: make test JUDGE=
+JUDGE ?= judge
 export PATH := $(BIN):$(PATH)
 
 .PHONY: setup judge test-judge corrector java demo test lint bench notebooks parser ptb reproduce test-cluster dist wheel
@@ -11,8 +14,7 @@ export PATH := $(BIN):$(PATH)
 setup: $(VENV)/.installed java
 
 $(VENV)/.installed: pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	test -x $(BIN)/python || PYTHON='$(PYTHON)' sh scripts/make-venv.sh $(abspath $(VENV)) $(PYTHON_VERSIONS)
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[dev]' '$(PYSPARK)'
 	touch $@
@@ -32,13 +34,13 @@ $(VENV)/.judge: $(VENV)/.installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps errant
 	touch $@
 
-test: setup judge
+test: setup $(JUDGE)
 	$(BIN)/pytest -q $(TESTS)
 
 test-judge: setup judge
 	$(BIN)/pytest -q -m full_judge
 
-test-cluster: setup
+test-cluster: setup dist
 	$(BIN)/pytest -q -m cluster
 
 lint: $(VENV)/.installed
@@ -55,13 +57,10 @@ wheel: $(VENV)/.installed
 	$(BIN)/uv build --quiet --wheel --out-dir dist
 	cp dist/preptensor-*.whl dist/preptensor.zip
 
-# Build this on the cluster's own system, with the cluster's Python: the environment links to it.
+# Build this on Linux, on the cluster's kind of processor. It holds its own Python, and no PySpark.
 EXTRAS ?= s3,gcs,learn
 dist: wheel
-	rm -rf build/environment dist/environment.tar.gz
-	$(PYTHON) -m venv --without-pip build/environment
-	$(BIN)/uv pip install --quiet --compile-bytecode --link-mode copy --python build/environment/bin/python "$$(ls dist/*.whl)[$(EXTRAS)]"
-	$(BIN)/uv tool run --quiet --with 'setuptools<80' venv-pack --quiet --compress-level 1 --prefix build/environment --output dist/environment.tar.gz
+	sh scripts/pack-environment.sh $(BIN) '$(EXTRAS)'
 
 reproduce: setup
 	$(BIN)/preptensor reproduce --data '$(or $(DATA),data)' --paper conf/paper.toml --output output/reproduction

@@ -12,7 +12,7 @@ cp "$root/docs/methods.md" text.txt
 for source in "$(ls "$root"/dist/*.whl)" "git+file://$root"; do
     rm -rf environment counts model
     "$uv" venv --quiet --python "$root/.venv/bin/python" environment
-    "$uv" pip install --quiet --python environment/bin/python "preptensor[spark] @ $source"
+    "$uv" pip install --quiet --python environment/bin/python "preptensor @ $source"
     environment/bin/preptensor count --input text.txt --output counts --min-count 2
     environment/bin/preptensor decompose --counts counts --output model --rank 8
     environment/bin/preptensor similar of --model model

@@ -20,6 +20,11 @@ os.environ |= {
     "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
     "STORAGE_EMULATOR_HOST": "http://127.0.0.1:9",
     "NO_GCE_CHECK": "true",
+    "GCE_METADATA_HOST": "127.0.0.1:9",
+    "GCE_METADATA_IP": "127.0.0.1:9",
+    "GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT": "false",  # it would ask Google what kind each bucket is
+    "FSSPEC_GS": '{"token": "anon"}',
+    "FSSPEC_GCS": '{"token": "anon"}',
 }
 
 

@@ -18,7 +18,7 @@ def read_with_report(path, split_bytes=10**9, chunk_bytes=10**6, **options):
     size, settings, records, found = path.stat().st_size, Reading(**options), Records(), []
     for start in range(0, size, split_bytes):
         own = Records()
-        for chunk in read_chunks(Split(str(path), start, min(size, start + split_bytes)), settings, chunk_bytes):
+        for chunk in read_chunks(Split(str(path), start, min(size, start + split_bytes), size), settings, chunk_bytes):
             text, spans = scan(plain_text(chunk, settings, own), settings.tokenized)
             words, indices = encode(text, spans, settings.tokenized)
             tokens = words.take(indices).to_pylist()

@@ -8,7 +8,7 @@ ORDER = """errors progress machine jit simd storage settings samples text docume
     reproduction cli __main__"""
 
 
-def test_imports_run_one_way_and_only_spark_jobs_import_pyspark():
+def test_imports_run_one_way_and_pyspark_is_imported_only_when_needed():
     order, package = ORDER.split(), ROOT / "lib/preptensor"
     for file in package.rglob("*.py"):
         name = file.relative_to(package)
@@ -16,7 +16,7 @@ def test_imports_run_one_way_and_only_spark_jobs_import_pyspark():
         for node in ast.walk(ast.parse(file.read_text())):
             if isinstance(node, ast.ImportFrom) and stage in order:
                 first, *rest = node.module.split(".")
-                assert first != "pyspark" or stage == "spark" or str(name) == "counting/job.py", name
+                assert first != "pyspark" or stage == "spark" or node.col_offset, name
                 if first == "preptensor":
                     for used in rest[:1] or [alias.name for alias in node.names]:
                         assert order.index(used) <= order.index(stage), f"{name} imports {used}"

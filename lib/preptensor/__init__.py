@@ -6,6 +6,7 @@ from typing import Any
 # Imported on first use, so that a query never pays for Spark, Numba or TensorLy.
 _HOMES = {
     "count": "counting.job",
+    "merge": "counting.merging",
     "Counts": "counting.counts",
     "decompose": "decomposition.job",
     "export_counts": "export",
@@ -22,6 +23,8 @@ _HOMES = {
     "train_corrector": "selection.training",
     "Corrector": "selection.corrector",
     "correct_corpus": "selection.job",
+    "correct_dataframe": "selection.job",
+    "parse_dataframe": "parsing.job",
     "attach_by_model": "attachment.heads",
     "train_parser": "parsing.parser",
     "Parser": "parsing.parser",

@@ -1,9 +1,9 @@
 """The cores and memory that this process may use."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,20 +12,40 @@ import psutil
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_CGROUPS, _OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_memory_limits: list[int] = []
 
 
+@cache
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the process's affinity and its container's CPU quota."""
+    from loky import cpu_count
+
+    return cpu_count()
+
+
+def limit_memory(size: int) -> None:
+    """For a limit that no cgroup shows, such as YARN's."""
+    _memory_limits.append(size)
 
 
 def available_memory() -> int:
-    """Bytes that are free now, or the container's limit if that is lower."""
-    available = psutil.virtual_memory().available
-    for limit in _CONTAINER_LIMITS:
+    """Bytes that are free now, or the lowest limit on this process if that is lower."""
+    limits = [psutil.virtual_memory().available, *_memory_limits]
+    for file in _limit_files():
         with suppress(OSError, ValueError):
-            available = min(available, int(Path(limit).read_text()))
-    return available
+            limits.append(int(file.read_text()))
+    return min(limits)
+
+
+def _limit_files() -> Iterator[Path]:
+    """Of the process's own cgroup and those above it, in both versions of cgroups."""
+    with suppress(OSError):
+        for line in _OWN_CGROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers in ("", "memory"):
+                own, name = Path(group.lstrip("/")), "memory.limit_in_bytes" if controllers else "memory.max"
+                yield from (_CGROUPS / controllers / folder / name for folder in (own, *own.parents))
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

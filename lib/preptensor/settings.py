@@ -37,6 +37,10 @@ class Count(Words, frozen=True):
     contexts: Annotated[bool, Meta(description="also store the wording around each preposition")] = False
 
 
+class Merge(Settings, frozen=True):
+    min_count: Annotated[int, Meta(ge=0, description="leave out rarer words; 0 does as the parts did")] = 0
+
+
 Rank = Annotated[int, Meta(ge=1, le=1024, description="the vectors' length")]
 Seed = Annotated[int, Meta(ge=0, lt=2**31, description="fixes the random choices")]
 XMax = Annotated[float, Meta(gt=0, description="in a weighted fit, counts from here on have full weight")]
@@ -138,6 +142,7 @@ class TrainParser(Training, frozen=True):
 
 SECTIONS: dict[str, type[Settings]] = {
     "count": Count,
+    "merge": Merge,
     "decompose": Decompose,
     "baseline": Baseline,
     "paraphrase": Paraphrase,

@@ -16,6 +16,7 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
@@ -42,12 +43,18 @@ class _VectorModel(models.PrimitiveModel):
 
 def register_floats() -> int:
     """How long a running sum this processor's vector registers hold, with some to spare."""
-    return (14 if binding.get_host_cpu_features().get("avx512f") else 6) * LANES
+    return (14 if "+avx512f" in _target_features() else 6) * LANES
 
 
 def narrowest_dtype() -> Any:
     """HALF, unless this is an old or emulated x86 that cannot convert it."""
-    return HALF if binding.get_host_cpu_features().get("f16c", True) else np.float32
+    is_x86 = binding.get_process_triple().startswith("x86")
+    return HALF if "+f16c" in _target_features() or not is_x86 else np.float32
+
+
+def _target_features() -> list[str]:
+    """Of the processor that Numba compiles for, which NUMBA_CPU_NAME and NUMBA_CPU_FEATURES may make a lesser one."""
+    return cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 
 
 def padded(size: int) -> int:

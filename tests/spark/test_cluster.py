@@ -1,12 +1,10 @@
-"""Jobs submitted to a standalone master and two workers, which have neither the checkout nor a home."""
+"""Jobs submitted to a standalone master and two workers, which have the packed environment and no home."""
 
 import json
 import os
 import socket
 import subprocess
 import sys
-import sysconfig
-import zipfile
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -20,6 +18,7 @@ from oracles import read_stored
 from processes import ROOT, environment, kill_tree, run, start, wait_for
 
 pytestmark = pytest.mark.cluster
+PACKED = ROOT / "dist/environment.tar.gz"
 
 
 def free_port():
@@ -32,15 +31,15 @@ def cluster(tmp_path_factory):
     import pyspark
 
     folder, port, page = tmp_path_factory.mktemp("cluster"), free_port(), free_port()
-    # Python reads no .pth file on PYTHONPATH, so this has the dependencies and not the editable install.
-    python = folder / "python"
-    libraries = sysconfig.get_path("purelib")
-    python.write_text(f'#!/bin/sh\nPYTHONPATH="$PYTHONPATH:{libraries}" exec {sys._base_executable} -S "$@"\n')
-    python.chmod(0o755)
-    assert "No module named 'preptensor'" in run(python, "-c", "import numba, preptensor", cwd=folder).stdout
+    # Only the packed environment has any of our dependencies.
+    assert "No module named 'numba'" in run(sys._base_executable, "-S", "-c", "import numba", cwd=folder).stdout
     settings = environment(
         HOME="/proc/no-home", SPARK_HOME=str(Path(pyspark.__file__).parent), SPARK_SCALA_VERSION="2.13"
     )
+    # As a cluster's manager does for a driver in cluster mode.
+    subprocess.run(["tar", "-xzf", PACKED, "-C", folder], check=True)
+    driver = folder / "bin/python"
+    assert "No module named 'pyspark'" in run(driver, "-c", "import preptensor, numba, pyspark", cwd=folder).stdout
     master = f"spark://127.0.0.1:{port}"
     roles = [["master.Master", "--port", port, "--webui-port", page]]
     roles += [["worker.Worker", master, "-c", 1, "-m", "1g", "-d", folder / name, "--webui-port", 0] for name in "ab"]
@@ -63,9 +62,10 @@ def cluster(tmp_path_factory):
 
     try:
         wait_for(has_workers)
-        submit = ["spark-submit", "--master", master, "--conf", f"spark.pyspark.python={python}"]
+        submit = ["spark-submit", "--master", master, "--archives", f"{PACKED}#environment"]
+        submit += ["--conf", "spark.pyspark.python=./environment/bin/python"]
         yield (
-            [*submit, "--conf", f"spark.pyspark.driver.python={sys.executable}", "--conf", "spark.ui.enabled=false"],
+            [*submit, "--conf", f"spark.pyspark.driver.python={driver}", "--conf", "spark.ui.enabled=false"],
             daemons[1:],
         )
     finally:
@@ -76,12 +76,8 @@ def cluster(tmp_path_factory):
 def test_counts_on_object_storage_equal_local_modes(cluster, corpus, counts, s3, tmp_path):
     system, bucket = s3
     system.put_file(corpus, f"{bucket}/corpus/text.txt")
-    # As in cluster mode: the script stands alone, and the package comes as a zip.
-    with zipfile.ZipFile(tmp_path / "preptensor.zip", "w") as archive:
-        for source in (ROOT / "lib").rglob("*.py"):
-            archive.write(source, source.relative_to(ROOT / "lib"))
-    submit = [*cluster[0], "--py-files", tmp_path / "preptensor.zip"]
-    submit += ["--conf", f"spark.executorEnv.AWS_ENDPOINT_URL={os.environ['AWS_ENDPOINT_URL']}"]
+    # As in cluster mode, the script stands alone.
+    submit = [*cluster[0], "--conf", f"spark.executorEnv.AWS_ENDPOINT_URL={os.environ['AWS_ENDPOINT_URL']}"]
     for job in ("count_triples.py", "decompose.py"):
         (tmp_path / job).write_bytes((ROOT / "jobs" / job).read_bytes())
     done = run(
@@ -94,6 +90,7 @@ def test_counts_on_object_storage_equal_local_modes(cluster, corpus, counts, s3,
         f"{bucket}/counts",
     )
     assert done.returncode == 0, done.stdout
+    assert "Spark's master is spark://127.0.0.1" in done.stdout
     system.get(f"{bucket}/counts", str(tmp_path / "counts"), recursive=True)
     assert read_stored(tmp_path / "counts") == read_stored(counts.path)
     done = run(
@@ -107,7 +104,16 @@ def test_an_executor_dies_during_counting(cluster, sentences, spark, tmp_path):
     submit, workers = cluster
     text, output = write_sentences(tmp_path / "text", sentences * 40), tmp_path / "out"
     job = start(
-        *submit, ROOT / "jobs/count_triples.py", "--tokenized", "--contexts", "--input", text, "--output", output
+        *submit,
+        "--py-files",
+        ROOT / "dist/preptensor.zip",
+        ROOT / "jobs/count_triples.py",
+        "--tokenized",
+        "--contexts",
+        "--input",
+        text,
+        "--output",
+        output,
     )
     wait_for(lambda: any(output.glob("contexts/part-*")))  # it holds cached blocks and shuffle files by now
     for worker in workers:

@@ -83,9 +83,9 @@ def _join_submission() -> bool:
 def _cluster_mode(output: str | None) -> AbstractContextManager:
     from preptensor.spark.session import spark_context
 
-    if output and "://" not in output:
+    if output and ":/" not in output:
         raise PreptensorError(
-            f"in cluster mode {output} is on the driver's own disk, which vanishes with it; write to s3://, gs:// "
+            f"on this platform {output} is on the driver's own disk, which vanishes with it; write to s3://, gs:// "
             "or hdfs://, or spell a shared mount as file://"
         )
-    return spark_context()  # even if no executor is needed: YARN fails an application that makes none
+    return spark_context(announce=False)  # even if no executor is needed: YARN fails an application that makes none

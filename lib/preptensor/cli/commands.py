@@ -70,10 +70,32 @@ COMMANDS = [
         "count",
         "count triples, on Spark",
         job("count"),
-        [_CORPUS, _output("COUNTS"), _optional("--parser", "PARSER", "for --syntax (default: the built-in)")],
+        [
+            _CORPUS,
+            _output("COUNTS"),
+            _optional("--parser", "PARSER", "for --syntax (default: the built-in)"),
+            _optional("--vocabulary", "COUNTS", "use the words and ids of these counts, so that the two can be merged"),
+        ],
         settings.Count,
     ),
-    Command("decompose", "fit vectors to counts", job("decompose"), [_COUNTS, _output("MODEL")], settings.Decompose),
+    Command(
+        "merge",
+        "add up counts of different texts, on Spark",
+        job("merge"),
+        [_required("--counts", "COUNTS", "two or more outputs of count or merge", **_MANY), _output("COUNTS")],
+        settings.Merge,
+    ),
+    Command(
+        "decompose",
+        "fit vectors to counts",
+        job("decompose"),
+        [
+            _COUNTS,
+            _output("MODEL"),
+            _optional("--start-from", "MODEL", "an earlier model: the fit is quicker, and the vectors stay comparable"),
+        ],
+        settings.Decompose,
+    ),
     Command(
         "baseline", "train word2vec or GloVe", job("train_baseline"), [_CORPUS, _output("MODEL")], settings.Baseline
     ),

@@ -7,10 +7,12 @@ from preptensor.corpus import containers, divided
 from preptensor.corpus.containers import Entry
 from preptensor.corpus.formats import UNDIVIDED, Format, recognize
 from preptensor.corpus.records import FileRecords, Skip
+from preptensor.corpus.shares import Share, open_share
 from preptensor.corpus.splits import Split
 from preptensor.errors import PreptensorError
 from preptensor.settings import Reading
 from preptensor.storage import files
+from preptensor.storage.compression import is_bzip2
 from preptensor.storage.filetypes import HEAD_BYTES, bad_byte_cause, first_bad_byte
 
 CHUNK_BYTES = 8 << 20
@@ -28,32 +30,28 @@ class Chunk(NamedTuple):
 
 def read_chunks(split: Split, settings: Reading, chunk_bytes: int = CHUNK_BYTES) -> Iterator[Chunk]:
     with files.reading(split.path) as stream:
-        form = recognize(split.path, stream.read(HEAD_BYTES))
-    if form in UNDIVIDED.values() and split.start:
+        form = recognize(split.path, head := stream.read(HEAD_BYTES))
+        if form in BOUNDARIES:
+            unwrap = form is Format.TEXT and not settings.tokenized
+            with open_share(split, stream, head, divided.context_bytes(BOUNDARIES[form], unwrap)) as share:
+                yield from _divided_chunks(share, split, form, unwrap, chunk_bytes)
+            return
+    if split.start and (form in UNDIVIDED.values() or files.is_compressed(split.path)):
         return  # its name did not tell, so it was planned in shares; the first reads it all
     with files.reading(split.path) as stream:
-        if form in BOUNDARIES:
-            yield from _divided_chunks(stream, split, form, settings, chunk_bytes)
-        elif form is Format.HTML:
+        if form is Format.HTML:
             if len(page := stream.read(divided.MAX_RECORD_BYTES + 1)) > divided.MAX_RECORD_BYTES:
                 raise PreptensorError(f"{split.path} is a page of over {divided.MAX_RECORD_BYTES >> 20} MiB")
             yield Chunk(split.path, form, page, 0)
         else:
-            yield from _batched(split.path, form, _entries(stream, split, form, settings, chunk_bytes), chunk_bytes)
+            yield from batched(split.path, form, _entries(stream, split, form, settings, chunk_bytes), chunk_bytes)
 
 
-def _divided_chunks(
-    stream: IO[bytes], split: Split, form: Format, settings: Reading, chunk_bytes: int
-) -> Iterator[Chunk]:
-    unwrap = form is Format.TEXT and not settings.tokenized
-    end, data = 0, b""
-    for offset, data in divided.read_share(stream, split, BOUNDARIES[form], chunk_bytes, unwrap):
-        end = offset + len(data)
+def _divided_chunks(share: Share, split: Split, form: Format, unwrap: bool, chunk_bytes: int) -> Iterator[Chunk]:
+    for offset, data in divided.read_share(share, split.path, BOUNDARIES[form], chunk_bytes, unwrap):
         yield Chunk(split.path, form, data, offset)
-    if form is Format.WIKIPEDIA and data and not data.rstrip().endswith(b"</mediawiki>"):
-        is_last = files.is_compressed(split.path) or end == stream.seek(0, 2)
-        if is_last:
-            raise PreptensorError(f"{split.path} is cut off before its end")
+    if is_bzip2(split.path) and not split.is_whole:  # the driver checks that the shares add up to the file
+        yield Chunk(split.path, form, b"", share.first, FileRecords(sections=share.sections, packed_size=split.size))
 
 
 def _entries(stream: IO[bytes], split: Split, form: Format, settings: Reading, chunk_bytes: int) -> Iterator[Entry]:
@@ -64,7 +62,7 @@ def _entries(stream: IO[bytes], split: Split, form: Format, settings: Reading, c
     return containers.wet_entries(stream, split.path)
 
 
-def _batched(path: str, form: Format, entries: Iterator[Entry], chunk_bytes: int) -> Iterator[Chunk]:
+def batched(path: str, form: Format, entries: Iterator[Entry], chunk_bytes: int) -> Iterator[Chunk]:
     while True:
         texts, size, first, records = [], 0, 0, FileRecords(_UNITS[form])
         for place, text, fault in entries:

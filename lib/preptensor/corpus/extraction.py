@@ -30,6 +30,7 @@ def plain_text(chunk: Chunk, settings: Reading, records: Records) -> bytes:
     else:
         account.lines[chunk.offset] = _count_lines(chunk.data)
         text = _EXTRACTORS[chunk.format](chunk, settings.text_column, account)
+    account.note(chunk.offset, chunk.data)
     records.files[chunk.path].add(account)
     is_ready = settings.tokenized or chunk.format in (Format.TEXT, Format.WIKIPEDIA)
     return text if is_ready else unwrap(text)
@@ -39,7 +40,7 @@ def read_corpus(sources: list[InputFile], settings: Reading) -> Iterator[bytes]:
     """All the text, in this one process. Skipped records are reported at the end."""
     records = Records()
     for source in sources:
-        for chunk in read_chunks(Split(source.path, 0, source.size), settings):
+        for chunk in read_chunks(Split.whole(source), settings):
             yield plain_text(chunk, settings, records)
     check_unchanged(sources)
     records.check()
@@ -87,6 +88,7 @@ def _documents_text(chunk: Chunk, column: str, account: FileRecords) -> bytes:
 def _dump_text(chunk: Chunk, column: str, account: FileRecords) -> bytes:
     from preptensor.corpus.wikipedia import article_text
 
+    account.closing = chunk.offset, chunk.data.rstrip().endswith(b"</mediawiki>")
     if first_bad_byte(chunk.data) >= 0:
         return article_text(_without_bad_records(chunk, _PAGE_START, account), chunk.path).encode()
     account.read += chunk.data.count(b"<page>")

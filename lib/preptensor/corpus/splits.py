@@ -1,6 +1,7 @@
 """Dividing input files among tasks."""
 
 import heapq
+import itertools
 import math
 import posixpath
 from typing import NamedTuple
@@ -8,8 +9,8 @@ from typing import NamedTuple
 from preptensor.corpus.formats import UNDIVIDED
 from preptensor.errors import PreptensorError
 from preptensor.progress import say
-from preptensor.storage.compression import extension_of
-from preptensor.storage.files import is_compressed
+from preptensor.storage.compression import extension_of, is_bzip2, xz_block_starts
+from preptensor.storage.files import is_compressed, reading
 from preptensor.storage.inputs import InputFile, list_inputs
 from preptensor.storage.paths import PathLike, Paths
 
@@ -25,6 +26,15 @@ class Split(NamedTuple):
     path: str
     start: int
     end: int
+    size: int  # of the file
+
+    @classmethod
+    def whole(cls, file: InputFile) -> "Split":
+        return cls(file.path, 0, file.size, file.size)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == self.size
 
     @property
     def text_bytes(self) -> float:
@@ -48,21 +58,35 @@ def corpus_files(inputs: Paths, output: PathLike | None = None) -> list[InputFil
     return sources
 
 
-def plan_tasks(inputs: list[InputFile], cores: int, largest: int = MAX_TASK_BYTES) -> Plan:
-    whole = [Split(file.path, 0, file.size) for file in inputs if file.size]
+def plan_tasks(inputs: list[InputFile], cores: int, largest: int = MAX_TASK_BYTES, true_offsets: bool = False) -> Plan:
+    """With `true_offsets` no bzip2 file is divided, since a share of one cannot know where its text stands."""
+    whole = [Split.whole(file) for file in inputs if file.size]
     total = sum(split.text_bytes for split in whole)
     waves = max(1, math.ceil(total / (cores * largest)))
     task_bytes = max(largest // _SMALLEST_SHARE + 1, math.ceil(total / (cores * waves)))
-    splits, oversized = [], []
+    splits: list[Split] = []
+    oversized: list[Split] = []
     for file in whole:
-        if not (is_compressed(file.path) or extension_of(file.path) in UNDIVIDED):
-            starts = range(0, file.end, task_bytes)
-            splits += [Split(file.path, start, min(start + task_bytes, file.end)) for start in starts]
-        elif file.text_bytes > 1.5 * task_bytes:
-            oversized.append(file)
-        else:
+        if file.text_bytes <= task_bytes * (1.5 if is_compressed(file.path) else 1):
             splits.append(file)
+        elif _can_be_divided(file, task_bytes, true_offsets):
+            step = math.ceil(task_bytes * file.size / file.text_bytes)
+            splits += [
+                file._replace(start=start, end=min(start + step, file.size)) for start in range(0, file.size, step)
+            ]
+        else:
+            (oversized if file.text_bytes > 1.5 * task_bytes else splits).append(file)
     return Plan(_pack(splits, task_bytes), oversized, task_bytes)
+
+
+def _can_be_divided(file: Split, task_bytes: int, true_offsets: bool) -> bool:
+    if extension_of(file.path) in UNDIVIDED:
+        return False
+    if file.path.lower().endswith(".xz"):  # only `xz --threads` makes several blocks
+        with reading(file.path, unpack=False) as packed:
+            starts = xz_block_starts(packed)
+        return max(end - start for start, end in itertools.pairwise([0, *starts])) <= 1.5 * task_bytes
+    return not is_compressed(file.path) or (is_bzip2(file.path) and not true_offsets)
 
 
 def _pack(splits: list[Split], task_bytes: int) -> list[list[Split]]:

@@ -1,6 +1,6 @@
 """The prose of a Wikipedia XML dump, with its sentence ends, short words and digits kept."""
 
-from xml.etree import ElementTree
+from lxml import etree
 
 from preptensor.corpus.wikitext import prose
 from preptensor.errors import PreptensorError
@@ -12,11 +12,10 @@ def article_text(pages: bytes, path: str) -> str:
     if start < 0 or end < 0:
         return ""
     try:
-        root = ElementTree.fromstring(b"<pages>" + pages[start:end] + b"</page></pages>")
-    except ElementTree.ParseError as error:
+        root = etree.fromstring(
+            b"".join([b"<pages>", pages[start:end], b"</page></pages>"]), etree.XMLParser(huge_tree=True)
+        )
+    except etree.XMLSyntaxError as error:
         raise PreptensorError(f"{path} is not a well-formed Wikipedia dump: {error.msg}") from None
-    return "\n".join(
-        prose(page.findtext("revision[last()]/text", ""))
-        for page in root
-        if page.findtext("ns", "0") == "0" and page.find("redirect") is None
-    )
+    texts = root.xpath("page[(not(ns) or ns = '0') and not(redirect)]/revision[last()]/text")
+    return "\n".join(prose(element.text or "") for element in texts)

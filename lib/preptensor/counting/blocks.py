@@ -42,13 +42,13 @@ def make_blocks(text: bytes, tokenized: bool, margin: int, keep: Keep | None = N
 
 
 class Coder:
-    """Turns a block's tokens into codes."""
+    """Turns words into codes."""
 
     def __init__(self, vocabulary: Any, prepositions: tuple[str, ...]) -> None:
         self._known = pa.concat_arrays([pa.array([SENTENCE_END, *prepositions]), vocabulary])
         special = [BOUNDARY, *(FIRST_PREPOSITION - k for k in range(len(prepositions)))]
         self._codes = np.concatenate([special, np.arange(len(vocabulary)), [UNKNOWN]]).astype(np.int32)
 
-    def codes(self, block: Block) -> np.ndarray:
-        found = pc.index_in(block.words, self._known).fill_null(len(self._known))
-        return self._codes[found.to_numpy()].take(block.indices)
+    def codes(self, words: Any) -> np.ndarray:
+        found = pc.index_in(words, self._known).fill_null(len(self._known))
+        return self._codes[found.to_numpy()]

@@ -28,6 +28,7 @@ from preptensor.text.words import Lexicon
 
 if TYPE_CHECKING:
     import pandas as pd
+    from pyspark.sql import DataFrame, SparkSession
     from scipy.sparse import csr_array
 
 VOCABULARY = "vocabulary.parquet"
@@ -250,6 +251,12 @@ class Counts(Finished):
         slices = list(map(self._describe, self.prepositions))
         everywhere = np.sum(in_threads(counts_in, [part for one in slices for part in one["parts"]]), axis=0)
         return everywhere * self._describe(preposition)["increments"] / sum(one["increments"] for one in slices)
+
+    def to_spark(self, spark: SparkSession) -> DataFrame:
+        """All the triples, with the columns word1, preposition, word2 and count. A symmetric pair has both orders."""
+        from preptensor.counting.frame import as_frame
+
+        return as_frame(self, spark)
 
     def place(self, place: int) -> Entries:
         """(code, preposition's number, count): the tokens that stand `place` after a preposition, or before it."""

@@ -5,160 +5,139 @@ into sorted runs of triples, shuffles those by key range, and writes each range.
 large binary values, since its cost is per row.
 """
 
+import uuid
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
-import pyarrow as pa
 
 from preptensor.corpus.records import Records
-from preptensor.corpus.splits import corpus_files
+from preptensor.corpus.splits import MAX_TASK_BYTES, corpus_files
 from preptensor.counting import steps
-from preptensor.counting.codes import NEIGHBOURS
-from preptensor.counting.counts import VOCABULARY, Counts
-from preptensor.counting.parts import key_boundaries
-from preptensor.counting.triples import Rules
+from preptensor.counting.counts import VOCABULARY, Counts, as_counts
+from preptensor.counting.layout import Layout, recipe_of
 from preptensor.counting.vocabulary import Vocabulary, join_vocabularies
 from preptensor.errors import PreptensorError
-from preptensor.parsing.kinds import RELATIONS
-from preptensor.questions import tables
 from preptensor.settings import Count, resolve
+from preptensor.spark import frames
 from preptensor.spark.session import spark_context
 from preptensor.spark.tasks import collect, corpus_chunks, shuffle
 from preptensor.storage.inputs import InputFile, check_unchanged, described
-from preptensor.storage.outputs import Claim, Recipe, produce
+from preptensor.storage.outputs import Claim, produce
 from preptensor.storage.paths import PathLike, Paths
-from preptensor.text.prepositions import EXTRA_SLICE, load_prepositions
+from preptensor.text.prepositions import load_prepositions
 
 if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
     from preptensor.counting.syntax import Syntax
 
-_KEYS = 1 << 62
 _PARSED_TASKS_JOINED = 16
 _PARSED_TASK_BYTES = 2 << 20  # some seconds of parsing, so that no core waits long at the end
-_FILES = (
-    VOCABULARY,
-    tables.WORD_FACTS,
-    *(f"{folder}/part-*.parquet" for folder in ("triples/*", "places/*", "roles/*", "contexts")),
-)
+
+
+class _Job(NamedTuple):
+    sources: "list[InputFile] | DataFrame"
+    prepositions: tuple[str, ...]
+    settings: Count
+    syntax: "Syntax | None" = None
+    vocabulary: Counts | None = None
 
 
 def count(
-    inputs: Paths, output: PathLike, config: Any = None, parser: PathLike | None = None, **options: Any
+    inputs: "Paths | DataFrame",
+    output: PathLike,
+    config: Any = None,
+    parser: PathLike | None = None,
+    vocabulary: Counts | PathLike | None = None,
+    **options: Any,
 ) -> Counts:
-    """Count the triples of `inputs` into the folder `output`. `options` are the fields of settings.Count.
+    """Count the triples of files, or of a Spark DataFrame's text column, into the folder `output`.
 
-    With `syntax=True` they come from the parses of `parser`, or of the built-in parser.
+    `options` are the fields of settings.Count. With `syntax=True` the triples come from the parses of `parser`, or of
+    the built-in parser. With `vocabulary`, the words and their ids are those of these earlier counts.
     """
     settings, syntax = resolve(Count, config, **options), None
-    prepositions, sources = load_prepositions(settings.prepositions, settings.tokenized), corpus_files(inputs, output)
+    prepositions = load_prepositions(settings.prepositions, settings.tokenized)
+    given: Any = inputs
+    sources = frames.checked(given, settings.text_column) if frames.is_frame(given) else corpus_files(given, output)
     if settings.syntax:
         from preptensor.counting.syntax import Syntax
 
         settings, syntax = msgspec.structs.replace(settings, ordered=True), Syntax.of(parser, prepositions)
     elif parser:
         raise PreptensorError("--parser is for --syntax; give both, or neither")
-    return count_files(sources, output, prepositions, settings, syntax)
+    earlier = as_counts(vocabulary) if vocabulary else None
+    if earlier:
+        if options.keys() & {"min_count", "max_vocab"}:
+            raise PreptensorError("--vocabulary fixes the words, so give no --min-count or --max-vocab with it")
+        if (tuple(earlier.prepositions), earlier.tokenized) != (prepositions, settings.tokenized):
+            raise PreptensorError(f"--vocabulary needs the same --prepositions and --tokenized as {earlier.path} had")
+        settings = msgspec.structs.replace(settings, min_count=1, max_vocab=0)
+    return _count(_Job(sources, prepositions, settings, syntax, earlier), output)
 
 
-def count_files(
-    sources: list[InputFile],
-    output: PathLike,
-    prepositions: tuple[str, ...],
-    settings: Count,
-    syntax: "Syntax | None" = None,
-) -> Counts:
+def count_files(sources: list[InputFile], output: PathLike, prepositions: tuple[str, ...], settings: Count) -> Counts:
     """With no prepositions, this counts GloVe's pairs, in slices named "1" to the window by their distance."""
-    inputs = syntax.uses | {"files": described(sources)} if syntax else described(sources)
-    stored = msgspec.structs.asdict(settings) | {"prepositions": prepositions}
-    recipe = Recipe("counts", (*_FILES, *tables.FILES), stored, inputs, read_in_part=tables.FILES)
-    produce(output, recipe, partial(_fill, sources, prepositions, settings, syntax))
+    return _count(_Job(sources, prepositions, settings), output)
+
+
+def _count(job: _Job, output: PathLike) -> Counts:
+    # Nothing tells whether a DataFrame is the one that was counted before, so its runs are never taken as equal.
+    read = described(job.sources) if isinstance(job.sources, list) else [{frames.NAME: uuid.uuid4().hex}]
+    uses = (job.syntax.uses if job.syntax else {}) | (
+        {"vocabulary": job.vocabulary.identity()} if job.vocabulary else {}
+    )
+    stored = msgspec.structs.asdict(job.settings) | {"prepositions": job.prepositions}
+    produce(output, recipe_of(stored, uses | {"files": read} if uses else read), partial(_fill, job))
     return Counts(output)
 
 
-def _fill(
-    sources: list[InputFile], prepositions: tuple[str, ...], settings: Count, syntax: "Syntax | None", claim: Claim
-) -> dict[str, Any]:
+def _fill(job: _Job, claim: Claim) -> dict[str, Any]:
     with spark_context() as context:
         from pyspark import StorageLevel
 
-        sizes = {"largest": _PARSED_TASK_BYTES} if syntax else {}
-        chunks = corpus_chunks(context, sources, settings, **sizes)
-        tokenize = partial(steps.tokenize, claim, settings, prepositions, syntax)
+        files = job.sources if isinstance(job.sources, list) else []
+        if files:
+            chunks = corpus_chunks(context, files, job.settings, _PARSED_TASK_BYTES if job.syntax else MAX_TASK_BYTES)
+        else:
+            chunks = frames.frame_chunks(job.sources, job.settings.text_column)
+        tokenize: Callable = partial(steps.tokenize, claim, job.settings, job.prepositions, job.syntax)
         blocks = chunks.mapPartitionsWithIndex(tokenize).persist(StorageLevel.DISK_ONLY)
         try:
-            vocabulary, records = _count_words(blocks, prepositions, settings)
-            check_unchanged(sources)
-            outputs = _count_triples(blocks, vocabulary, settings, claim)
+            vocabulary, records = _count_words(blocks, job)
+            check_unchanged(files)
+            layout = Layout.of(vocabulary, job.settings, context.defaultParallelism)
+            summary = layout.write(claim, _runs(blocks, layout, job.settings, claim), "Counting triples")
         finally:
             with suppress(Exception):  # the JVM may be what failed
                 blocks.unpersist()
-    parts = [output for output in outputs if "slice" in output]
-    if not parts:
-        raise PreptensorError("no two words of the vocabulary occur together; lower --min-count or add text")
-    claim.write_table(VOCABULARY, vocabulary.table)
-    claim.check_written(output["file"] for output in outputs)
-    return _summary(vocabulary, _slice_names(vocabulary, settings), records, parts)
+    summary["totals"]["skipped_records"] = records.skipped
+    about = {"vocabulary_is_given": bool(job.vocabulary), "texts": list(records.marks().items())}
+    return summary | about | {"skipped": records.report()}
 
 
-def _count_words(blocks: Any, prepositions: tuple[str, ...], settings: Count) -> tuple[Vocabulary, Records]:
+def _count_words(blocks: Any, job: _Job) -> tuple[Vocabulary, Records]:
     tasks = blocks.getNumPartitions()
-    partitions = max(min(tasks, blocks.context.defaultParallelism), tasks // 8)
+    partitions = max(1, min(tasks, blocks.context.defaultParallelism), tasks // 8)
     shuffled = shuffle(blocks.mapPartitions(partial(steps.sum_words, partitions)), partitions)
-    results = collect(shuffled.mapPartitions(partial(steps.rank_words, prepositions, settings)), "Reading text")
+    results = collect(shuffled.mapPartitions(partial(steps.rank_words, job.prepositions, job.settings)), "Reading text")
     records = Records()
     for _, more in results:
         records.add(more)
     records.check()
-    return join_vocabularies([part for part, _ in results], prepositions, settings), records
+    given = job.vocabulary.read_table(VOCABULARY)["word"].combine_chunks() if job.vocabulary else None
+    return join_vocabularies([part for part, _ in results], job.prepositions, job.settings, given), records
 
 
-def _count_triples(blocks: Any, vocabulary: Vocabulary, settings: Count, claim: Claim) -> list[dict]:
-    context, prepositions = blocks.context, tuple(vocabulary.prepositions)
-    word_bits = (len(vocabulary.table) + len(prepositions) + 2).bit_length()  # a place may hold any code
-    rules = Rules(settings.window, settings.ordered, word_bits, len(prepositions), not prepositions, settings.syntax)
-    if rules.tables << 2 * word_bits > _KEYS:
-        raise PreptensorError(f"the vocabulary is too large for {len(prepositions)} prepositions; set --max-vocab")
-    boundaries = key_boundaries(vocabulary, rules, context.defaultParallelism, settings.contexts)
-    words = vocabulary.table["word"].combine_chunks()
-    facts = tables.WordFacts.of(words.to_pylist(), vocabulary.table["count"].to_pylist())
-    claim.write_table(tables.WORD_FACTS, pa.table(facts._asdict()))
-    coding = context.broadcast(steps.Coding(words, facts.word_class))
-    for_contexts = claim if settings.contexts else None
+def _runs(blocks: Any, layout: Layout, settings: Count, claim: Claim) -> Any:
+    context, words = blocks.context, layout.vocabulary.table["word"].combine_chunks()
+    coding = context.broadcast(steps.Coding(words, layout.facts.word_class))
     if settings.syntax:  # the tasks that parse are small, and larger ones find more repeats to combine
         blocks = blocks.coalesce(max(context.defaultParallelism, blocks.getNumPartitions() // _PARSED_TASKS_JOINED))
-    runs = blocks.mapPartitionsWithIndex(
-        partial(steps.emit_runs, for_contexts, coding, prepositions, rules, boundaries)
+    for_contexts, prepositions = claim if settings.contexts else None, tuple(layout.vocabulary.prepositions)
+    return blocks.mapPartitionsWithIndex(
+        partial(steps.emit_runs, for_contexts, coding, prepositions, layout.rules, layout.boundaries)
     )
-    write = partial(steps.write_range, claim, _slice_names(vocabulary, settings), rules)
-    return collect(shuffle(runs, len(boundaries) + 1).mapPartitionsWithIndex(write), "Counting triples")
-
-
-def _slice_names(vocabulary: Vocabulary, settings: Count) -> list[str]:
-    distances = [str(distance) for distance in range(1, settings.window + 1)]
-    parsed = [*RELATIONS, *NEIGHBOURS] if settings.syntax else []
-    return [*vocabulary.prepositions, *parsed, EXTRA_SLICE] if vocabulary.prepositions else distances
-
-
-def _summary(vocabulary: Vocabulary, names: list[str], records: Records, parts: list[dict]) -> dict[str, Any]:
-    slices: dict[str, dict[str, Any]] = {
-        name: {"occurrences": vocabulary.prepositions.get(name, 0), "entries": 0, "increments": 0, "parts": []}
-        for name in names
-    }
-    for part in parts:
-        described = slices[part["slice"]]
-        described["entries"] += part["entries"]
-        described["increments"] += part["increments"]
-        described["parts"].append(part["file"])
-    totals = {
-        "sentences": vocabulary.sentences,
-        "tokens": vocabulary.tokens,
-        "prepositions": sum(vocabulary.prepositions.values()),
-        "vocabulary": len(vocabulary.table),
-        "entries": sum(part["entries"] for part in parts),
-        "increments": sum(part["increments"] for part in parts),
-        "overlong_tokens": vocabulary.overlong,
-        "skipped_records": records.skipped,
-    }
-    return {"totals": totals, "skipped": records.report(), "slices": slices}

@@ -31,7 +31,7 @@ def from_parses(relations: np.ndarray, codes: np.ndarray) -> Found:
 
 
 def from_windows(codes: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> Found:
-    """Of the prepositions at `tokens`. The head is the word right before."""
+    """Of the prepositions at `tokens`. The head is the word right before. `classes` has each token's."""
     heads = np.where(tokens > 0, codes[tokens - 1].clip(UNKNOWN), UNKNOWN)
     return Found(tokens, FIRST_PREPOSITION - codes[tokens], heads, _children(codes, tokens, classes))
 
@@ -41,14 +41,15 @@ def _children(codes: np.ndarray, tokens: np.ndarray, classes: np.ndarray) -> np.
     """The first word after each that is no determiner. A modifier gives way to a content word that follows it."""
     children = np.full(len(tokens), UNKNOWN, np.int32)
     for number, token in enumerate(tokens):
-        for code in codes[token + 1 : token + 1 + REACH]:
+        has_modifier = False
+        for other in range(token + 1, min(len(codes), token + 1 + REACH)):
+            code, kind = codes[other], classes[other]
             if code <= BOUNDARY:
                 break
-            kind, has_modifier = -1 if code == UNKNOWN else classes[code], children[number] != UNKNOWN
             if has_modifier and kind in (DETERMINER, CLOSED):
                 break
             if kind != DETERMINER:
-                children[number] = code
+                children[number], has_modifier = code, True
                 if kind != MODIFIER:
                     break
     return children

@@ -9,10 +9,10 @@ from preptensor.jit import inlined, kernel
 Run = tuple[np.ndarray, np.ndarray]
 
 
-def pack(keys: np.ndarray) -> bytes:
+def pack(keys: np.ndarray, counts: np.ndarray | None = None) -> bytes:
     """Sorted keys with repeats, as varints: each gap to the last key, then its count if that is above 1."""
-    packed = np.empty(10 * len(keys), np.uint8)
-    return packed[: _pack(keys, packed)].tobytes()
+    packed = np.empty((10 if counts is None else 20) * len(keys), np.uint8)
+    return packed[: _pack(keys, counts, packed)].tobytes()
 
 
 def merge(packed_runs: Iterable[bytes]) -> Run:
@@ -50,15 +50,16 @@ def _get(packed: np.ndarray, position: int) -> tuple:
 
 
 @kernel
-def _pack(keys: np.ndarray, packed: np.ndarray) -> int:
+def _pack(keys: np.ndarray, counts: np.ndarray | None, packed: np.ndarray) -> int:
     size = previous = start = 0
     while start < len(keys):
         key, end = keys[np.uint64(start)], start + 1
         while end < len(keys) and keys[np.uint64(end)] == key:
             end += 1
-        size = _put(packed, size, (key - previous) << 1 | (end - start > 1))
-        if end - start > 1:
-            size = _put(packed, size, end - start)
+        count = end - start if counts is None else counts[start:end].sum()
+        size = _put(packed, size, (key - previous) << 1 | (count > 1))
+        if count > 1:
+            size = _put(packed, size, count)
         previous, start = key, end
     return size
 

@@ -13,7 +13,7 @@ from preptensor.corpus.extraction import plain_text
 from preptensor.corpus.records import Records
 from preptensor.counting import phrases, runs, wording
 from preptensor.counting.blocks import Block, Coder, make_blocks
-from preptensor.counting.codes import FIRST_PREPOSITION, REACH
+from preptensor.counting.codes import FIRST_PREPOSITION, REACH, UNKNOWN
 from preptensor.counting.contexts import gather_contexts
 from preptensor.counting.parts import write_contexts, write_examples, write_parts
 from preptensor.counting.triples import Rules, relation_keys, sorted_keys
@@ -21,6 +21,7 @@ from preptensor.counting.vocabulary import Vocabulary, WordCounts, select_words
 from preptensor.questions.tables import CHILD, HEAD
 from preptensor.settings import Count
 from preptensor.storage.outputs import Claim
+from preptensor.text.english import word_classes
 
 if TYPE_CHECKING:
     from preptensor.counting.syntax import Syntax
@@ -110,15 +111,22 @@ class _Notes:
         """Passes each block on as codes. The notes are whole once this has run out."""
         for item in items:
             if isinstance(item, Block):
-                self._note(item, codes := self._coder.codes(item))
+                of_words = self._coder.codes(item.words)
+                self._note(item, of_words, codes := of_words.take(item.indices))
                 yield codes, item.first, item.last
             elif isinstance(item, Written):
                 self.written.append(item)
 
-    def _note(self, block: Block, codes: np.ndarray) -> None:
+    def _classes_of(self, block: Block, of_words: np.ndarray) -> np.ndarray:
+        """Also of words that the vocabulary lacks, so that no phrase depends on it, and counts can be merged."""
+        classes, unknown = self._classes[of_words.clip(0)], np.flatnonzero(of_words == UNKNOWN)
+        classes[unknown] = word_classes(block.words.take(unknown).to_pylist())
+        return classes
+
+    def _note(self, block: Block, of_words: np.ndarray, codes: np.ndarray) -> None:
         if block.relations is None:
             tokens = np.flatnonzero(codes[block.first : block.last] <= FIRST_PREPOSITION) + block.first
-            found = phrases.from_windows(codes, tokens, self._classes)
+            found = phrases.from_windows(codes, tokens, self._classes_of(block, of_words).take(block.indices))
         else:
             found = phrases.from_parses(block.relations, codes)
             self.keys.append(relation_keys(block.relations, codes, self._rules))
@@ -135,18 +143,23 @@ def emit_runs(
     """Packed runs for each range of keys. With a `claim`, also writes the contexts, and gives each range's examples."""
     notes = _Notes(coding.value, prepositions, rules, keeps_wording=claim is not None)
     for keys in sorted_keys(notes.read(items), rules):
-        yield from _packed(keys, edges)
-    yield from _packed(np.sort(np.concatenate(notes.keys)), edges)
+        yield from packed(keys, edges)
+    yield from packed(np.sort(np.concatenate(notes.keys)), edges)
     if claim and any(piece.size for piece in notes.contexts):
         claim.check()
         notes.written.append(Written(write_contexts(claim, task, notes.contexts)))
-        keys, positions = wording.in_order(notes.examples)
-        yield from ((number, wording.Examples(keys[own], positions[own])) for number, own in _ranges(keys, edges))
+        yield from by_range(notes.examples, edges)
     yield from ((0, item) for item in notes.written)
 
 
-def _packed(keys: np.ndarray, edges: np.ndarray) -> Iterator[tuple[int, bytes]]:
-    return ((number, runs.pack(keys[own])) for number, own in _ranges(keys, edges))
+def packed(keys: np.ndarray, edges: np.ndarray, counts: np.ndarray | None = None) -> Iterator[tuple[int, bytes]]:
+    for number, own in _ranges(keys, edges):
+        yield number, runs.pack(keys[own], None if counts is None else counts[own])
+
+
+def by_range(examples: list[wording.Examples], edges: np.ndarray) -> Iterator[tuple[int, wording.Examples]]:
+    keys, positions = wording.in_order(examples)
+    return ((number, wording.Examples(keys[own], positions[own])) for number, own in _ranges(keys, edges))
 
 
 def _ranges(keys: np.ndarray, edges: np.ndarray) -> Iterator[tuple[int, slice]]:

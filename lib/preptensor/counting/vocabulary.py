@@ -82,8 +82,16 @@ def select_words(total: Any, prepositions: tuple[str, ...], settings: Count) -> 
     return Vocabulary(_ranked(kept, settings), special, tokens, sentences, overlong)
 
 
-def join_vocabularies(parts: list[Vocabulary], prepositions: tuple[str, ...], settings: Count) -> Vocabulary:
-    table = _ranked(pa.concat_tables(part.table for part in parts), settings)
+def join_vocabularies(
+    parts: list[Vocabulary], prepositions: tuple[str, ...], settings: Count, given: Any = None
+) -> Vocabulary:
+    """If words are `given`, the vocabulary is just those, in their order."""
+    table = pa.concat_tables(part.table for part in parts)
+    if given is None:
+        table = _ranked(table, settings)
+    else:
+        counts = table["count"].take(pc.index_in(given, table["word"].combine_chunks())).fill_null(0)
+        table = pa.table([given, counts], schema=_SCHEMA)
     joined = Vocabulary(
         table.add_column(0, "id", pa.array(np.arange(len(table), dtype=np.int32))),
         {word: sum(part.prepositions.get(word, 0) for part in parts) for word in prepositions},

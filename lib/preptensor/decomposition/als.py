@@ -29,16 +29,22 @@ def orthogonalize(factors: list[np.ndarray], sweep: int) -> list[np.ndarray]:
 class Als:
     step_name, measure = "sweep", "fit"
 
-    def __init__(self, tensor: SparseTensor, settings: Decompose, hook: Hook = orthogonalize) -> None:
+    def __init__(
+        self, tensor: SparseTensor, settings: Decompose, hook: Hook = orthogonalize, keeps_order: bool = False
+    ) -> None:
         from preptensor.decomposition.tensorly_bridge import Operand
 
         self._operand = Operand(tensor, settings.rank)
-        self._settings, self._hook = settings, hook
+        self._settings, self._hook, self._keeps_order = settings, hook, keeps_order
 
     def start(self) -> State:
         random, rank = np.random.default_rng(self._settings.seed), self._settings.rank
         sizes = zip("uwq", self._operand.shape, strict=True)
         return {name: dense.shorten(random.standard_normal((size, rank), np.float32)) for name, size in sizes}
+
+    def start_from(self, earlier: Factors) -> State:
+        # U is solved for first, and then W, so the rows of new words need no guess.
+        return {name: dense.shorten(np.require(getattr(earlier, name), np.float32, ["C", "W"])) for name in "uwq"}
 
     def step(self, state: State, number: int) -> float:
         factors = [state.pop(name) for name in "uwq"]
@@ -62,12 +68,11 @@ class Als:
     def error_ratio(fit: float) -> float:
         return 1 - fit
 
-    @staticmethod
-    def factors(state: State) -> Factors:
-        """Columns of unit length, heaviest component first."""
+    def factors(self, state: State) -> Factors:
+        """Columns of unit length: in an earlier model's order, or else heaviest component first."""
         lengths = [np.sqrt(np.diag(dense.gram(state[name]))) for name in "uwq"]
         weights = np.prod(lengths, axis=0)
-        order = np.argsort(-weights, kind="stable")
+        order = np.arange(len(weights)) if self._keeps_order else np.argsort(-weights, kind="stable")
         u, w, q = (
             np.take(state[name], order, axis=1) / np.where(length > 0, length, 1)[order].astype(np.float32)
             for name, length in zip("uwq", lengths, strict=True)

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from preptensor.errors import PreptensorError
+from preptensor.model.factors import Factors
 from preptensor.progress import say
 from preptensor.storage import files
 from preptensor.storage.outputs import CHECKPOINT, Claim
@@ -25,6 +26,9 @@ class Method(Protocol):
 
     def start(self) -> State: ...
 
+    def start_from(self, earlier: Factors) -> State:
+        """`earlier` has a row for each of these words, which is zero for a new one."""
+
     def step(self, state: State, number: int) -> float:
         """Improve `state` in place and measure it. The result depends on nothing but the two arguments."""
 
@@ -34,8 +38,8 @@ class Method(Protocol):
         """The error that a step's measure stands for, as a multiple of that of predicting nothing at all."""
 
 
-def fit(method: Method, iterations: int, claim: Claim) -> tuple[State, History]:
-    state, history = _resume(claim) or (method.start(), [])
+def fit(method: Method, iterations: int, claim: Claim, earlier: Factors | None = None) -> tuple[State, History]:
+    state, history = _resume(claim) or (method.start_from(earlier) if earlier else method.start(), [])
     if history:
         say(f"Resuming after {method.step_name} {len(history)}.")
     checkpoint_due = 0.0

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from preptensor.counting.counts import VOCABULARY, Counts, as_counts
 from preptensor.decomposition import embedding, values
 from preptensor.decomposition.als import Als, Hook, orthogonalize
+from preptensor.decomposition.earlier import EarlierModel
 from preptensor.decomposition.fitting import History, State, fit
 from preptensor.decomposition.likelihood import Likelihood
 from preptensor.decomposition.memory import check_memory
@@ -20,7 +21,7 @@ from preptensor.decomposition.values import ValueFunction
 from preptensor.decomposition.verb_usage import verb_usage
 from preptensor.decomposition.weighted import Weighted
 from preptensor.errors import PreptensorError
-from preptensor.model.model import Model
+from preptensor.model.model import Model, as_model
 from preptensor.model.store import (
     MODEL_FILES,
     Phrases,
@@ -39,10 +40,11 @@ from preptensor.storage.paths import PathLike
 
 
 class _Own(NamedTuple):
-    """A researcher's functions."""
+    """What a researcher brings."""
 
     hook: Hook
     values: ValueFunction | None
+    earlier: EarlierModel | None
 
 
 class _Fitted(NamedTuple):
@@ -52,20 +54,28 @@ class _Fitted(NamedTuple):
 
 
 def decompose(
-    counts: Counts | PathLike, output: PathLike, config: Any = None, hook: Hook = orthogonalize, **options: Any
+    counts: Counts | PathLike,
+    output: PathLike,
+    config: Any = None,
+    hook: Hook = orthogonalize,
+    start_from: Model | PathLike | None = None,
+    **options: Any,
 ) -> Model:
     """Fit a model to `counts` in the folder `output`. `options` are the fields of settings.Decompose.
 
     For ALS, `hook(factors, sweep)` gets [U, W, Q] before each of the first `orthogonalize` sweeps, and returns them.
     `values` may be a function that gets some `values.Triples` at a time, and returns what to fit for each.
+    With `start_from`, the fit goes on from that earlier model, and keeps its axes.
     """
-    own = _Own(hook, options.pop("values") if callable(options.get("values")) else None)
-    asked, source = resolve(Decompose, config, **options), as_counts(counts)
-    settings = _settled(asked, source, own, options.get("values"))
+    source, values = as_counts(counts), options.pop("values") if callable(options.get("values")) else None
+    own = _Own(hook, values, EarlierModel(as_model(start_from), source) if start_from else None)
+    options = own.earlier.defaults() | options if own.earlier else options
+    settings = _settled(resolve(Decompose, config, **options), source, own, options.get("values"))
+    inputs = {"counts": source.identity()} | (own.earlier.checked_identity(settings) if own.earlier else {})
     # Nothing tells whether a user's function is the one that ran before, so its runs are never taken as equal.
     described = msgspec.structs.asdict(settings) | {"hook": "orthogonalize" if hook is orthogonalize else uuid4().hex}
     described |= {"values": f"own {uuid4().hex}"} if own.values else {}
-    recipe = Recipe("model", MODEL_FILES, described, {"counts": source.identity()})
+    recipe = Recipe("model", MODEL_FILES, described, inputs)
     with threadpool_limits(1, "blas"):
         produce(output, recipe, partial(_fill, source, settings, own))
     return Model(output)
@@ -91,7 +101,10 @@ def _fill(counts: Counts, settings: Decompose, own: _Own, claim: Claim) -> dict[
     check_memory(counts, settings)
     verbs = Verbs(verb_table(counts.words), counts.words, counts.prepositions)
     if settings.method == "likelihood":
-        fitted, slices = _by_likelihood(counts, settings, verbs, claim), [*counts.prepositions, counts.slice_names[-1]]
+        fitted, slices = (
+            _by_likelihood(counts, settings, own.earlier, verbs, claim),
+            [*counts.prepositions, counts.slice_names[-1]],
+        )
     else:
         fitted, slices = _by_least_squares(counts, settings, own, verbs, claim), counts.slice_names
 
@@ -120,8 +133,8 @@ def _by_least_squares(counts: Counts, settings: Decompose, own: _Own, verbs: Ver
             values.take_own(tensor, totals, own.values)
         else:
             values.take_log(tensor) if settings.values == "log" else values.take_association(tensor, totals)
-        method = Als(tensor, settings, own.hook)
-    state, history = fit(method, settings.iterations, claim)
+        method = Als(tensor, settings, own.hook, keeps_order=bool(own.earlier))
+    state, history = fit(method, settings.iterations, claim, own.earlier.factors() if own.earlier else None)
     factors = method.factors(state).without_unseen(totals)
     del method, state
     write_factors(claim, factors)
@@ -134,20 +147,27 @@ def _by_least_squares(counts: Counts, settings: Decompose, own: _Own, verbs: Ver
         tensor = load_tensor(counts, settings.min_triple_count)
         values.take_association(tensor, totals)
     words, phrases = embedding.refined_vectors(factors, tensor, verbs)
+    if own.earlier:
+        words, phrases = own.earlier.aligned(words, phrases)
     return _Fitted(
         np.vstack([words, embedding.preposition_vectors(factors, len(counts.prepositions))]), phrases, history
     )
 
 
-def _by_likelihood(counts: Counts, settings: Decompose, verbs: Verbs, claim: Claim) -> _Fitted:
+def _by_likelihood(
+    counts: Counts, settings: Decompose, earlier: EarlierModel | None, verbs: Verbs, claim: Claim
+) -> _Fitted:
     def find_vectors() -> State:
         say("Finding word vectors to start from.")
         words, phrases = embedding.starting_vectors(*_load(counts, settings), settings, verbs)
+        if earlier:
+            words, phrases = earlier.aligned(words, phrases)
+            words = earlier.blended(words)
         return {"vectors": words} | {f"phrase_{name}": array for name, array in phrases._asdict().items()}
 
     tallies = phrase_counts(counts, settings.min_triple_count)
     method = Likelihood(tallies, find_vectors, settings)
-    state, history = fit(method, settings.passes, claim)
+    state, history = fit(method, settings.passes, claim, earlier.factors() if earlier else None)
     factors = method.factors(state)
     write_factors(claim, factors)
     write_phrase_counts(claim, tallies)

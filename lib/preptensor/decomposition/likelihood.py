@@ -71,6 +71,20 @@ class Likelihood:
         state["q"][-1, -1] = np.log(_RANDOM_PAIRS * len(self._prepositions))
         return state | {f"{name}_moments": np.zeros((2, *state[name].shape), np.float32) for name in "uwq"}
 
+    def start_from(self, earlier: Factors) -> State:
+        """The maps are fitted to the earlier rows, and each word's offsets make up the rest."""
+        state, known = self.start(), np.flatnonzero(earlier.u.any(axis=1))
+        features = np.column_stack([state["vectors"][known], np.ones(len(known), np.float32)])
+        width = self._shared + self._own
+        for side, rows in zip(
+            _SIDES, (earlier.u[known, :width], np.delete(earlier.w[known], np.s_[self._shared : width], 1)), strict=True
+        ):
+            state[side] = np.linalg.lstsq(features.T @ features, features.T @ rows)[0].astype(np.float32)
+            state[f"{side}_word"][known, :-1] = rows - features @ state[side]
+        assert earlier.q_bias is not None
+        state["q"] = np.ascontiguousarray(np.vstack([earlier.q.T, earlier.q_bias]), np.float32)
+        return state
+
     def step(self, state: State, number: int) -> float:
         """One pass. Returns the mean negative log likelihood, each example's taken just before its update."""
         random, size = np.random.default_rng([self._settings.seed, number]), len(self._heads)

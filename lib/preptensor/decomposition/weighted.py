@@ -11,7 +11,7 @@ import numpy as np
 
 from preptensor import simd
 from preptensor.decomposition import dense
-from preptensor.decomposition.descent import BIAS, Entries, cut_pieces, descend
+from preptensor.decomposition.descent import BIAS, BIAS_SQUARES, ROW_SQUARES, Entries, cut_pieces, descend
 from preptensor.decomposition.fitting import History, State
 from preptensor.decomposition.tensor import Fibers
 from preptensor.machine import cores, in_threads
@@ -21,6 +21,7 @@ from preptensor.settings import Decompose
 _SHARES = 16  # a pass visits each pair of strata this many times, so that the order of entries stays mixed
 _Q_SPEED = 4  # Q has few rows, and far to go from 1
 _FIRST_SQUARES = 1e-3  # AdaGrad's sums start here
+_SETTLED_SQUARES = 1.0  # and here for an earlier model's rows, or the first steps would undo them
 
 
 class Weighted:
@@ -60,6 +61,15 @@ class Weighted:
         state["q"][:, :rank] = 1
         # Otherwise the first, large errors would go into AdaGrad's sums and slow every later step.
         state["q_scalars"][:, BIAS] = self._entries.targets.mean(dtype=np.float64)
+        return state
+
+    def start_from(self, earlier: Factors) -> State:
+        state = self.start()
+        for name in "uwq":
+            rows, biases = getattr(earlier, name), getattr(earlier, f"{name}_bias")
+            known = rows.any(axis=1)
+            state[name][known, : rows.shape[1]], state[f"{name}_scalars"][known, BIAS] = rows[known], biases[known]
+            state[f"{name}_scalars"][np.ix_(known, [ROW_SQUARES, BIAS_SQUARES])] += _SETTLED_SQUARES
         return state
 
     def step(self, state: State, number: int) -> float:

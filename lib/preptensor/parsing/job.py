@@ -1,23 +1,32 @@
 """Parsing a whole corpus on Spark, with the code that parses one sentence."""
 
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
 from preptensor.model.model import Model
 from preptensor.parsing.parser import Parser, attachments
+from preptensor.parsing.parses import Parses
 from preptensor.parsing.trees.conllu import to_conllu
 from preptensor.parsing.trees.dependencies import to_dependencies
 from preptensor.parsing.trees.tree import PARTIAL
 from preptensor.settings import Reading, resolve
+from preptensor.spark import frames
 from preptensor.spark.corpus_job import run_corpus_job
 from preptensor.storage.folder import Finished
 from preptensor.storage.paths import PathLike, Paths
+from preptensor.text.tokens import typed_text
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 _TREES = pa.schema({"sentence": pa.int64(), "tree": pa.string(), "conllu": pa.string(), "partial": pa.bool_()})
 _TRIPLES = pa.schema({"sentence": pa.int64(), "head": pa.string(), "preposition": pa.string(), "child": pa.string()})
+_SENTENCES = _TREES.append(pa.field("triples", pa.list_(pa.struct(list(_TRIPLES)[1:]))))
 
 
 class ParserSource(NamedTuple):
@@ -56,17 +65,45 @@ def parse_corpus(
     return run_corpus_job("parses", inputs, output, settings, uses, partial(_parse, source, settings.tokenized))
 
 
+def parse_dataframe(
+    frame: "DataFrame",
+    parser: PathLike | None = None,
+    model: PathLike | None = None,
+    config: Any = None,
+    **options: Any,
+) -> "DataFrame":
+    """A row for each sentence, after the other columns of its text's row. `triples` are its prepositional phrases.
+
+    `options` are `text_column` and `tokenized`.
+    """
+    settings, (source, _) = resolve(Reading, config, **options), ParserSource.of(parser, model)
+    return frames.expanded(frame, settings.text_column, _SENTENCES, partial(_parse_rows, source, settings.tokenized))
+
+
+def _described(batches: Iterable[Parses], name: str) -> Iterator[dict[str, Any]]:
+    sentences = (sentence for parses in batches for sentence in parses.sentences())
+    for number, (tree, written, has_space) in enumerate(sentences):
+        tokens = to_dependencies(tree)
+        yield {
+            "sentence": number,
+            "tree": str(tree),
+            "conllu": to_conllu(tokens, f"{name}{number}", written, has_space),
+            "partial": tree.label == PARTIAL,
+            "triples": [found._asdict() for found in attachments(tokens)],
+        }
+
+
 def _parse(source: ParserSource, tokenized: bool, text: bytes, chunk_name: str) -> tuple[dict, dict]:
-    trees: list[dict[str, Any]] = []
-    triples: list[dict[str, Any]] = []
     with threadpool_limits(1):  # Spark runs a task on each core already
-        for parses in open_in_task(source).batches(text, tokenized, threads=1):
-            for number, (tree, written, has_space) in enumerate(parses.sentences(), len(trees)):
-                tokens = to_dependencies(tree)
-                conllu = to_conllu(tokens, f"{chunk_name}-{number}", written, has_space)
-                trees.append(
-                    {"sentence": number, "tree": str(tree), "conllu": conllu, "partial": tree.label == PARTIAL}
-                )
-                triples += [{"sentence": number} | found._asdict() for found in attachments(tokens)]
+        trees = list(_described(open_in_task(source).batches(text, tokenized, threads=1), f"{chunk_name}-"))
+    triples = [{"sentence": row["sentence"]} | triple for row in trees for triple in row["triples"]]
     tables = {"trees": pa.Table.from_pylist(trees, _TREES), "triples": pa.Table.from_pylist(triples, _TRIPLES)}
     return tables, {"sentences": len(trees), "partial": sum(row["partial"] for row in trees), "triples": len(triples)}
+
+
+def _parse_rows(source: ParserSource, tokenized: bool, texts: list[bytes]) -> tuple[np.ndarray, Any]:
+    parser = open_in_task(source)
+    with threadpool_limits(1):
+        each = [list(_described(parser.batches(typed_text(text, tokenized), tokenized, 1), "")) for text in texts]
+    rows = np.repeat(np.arange(len(texts)), list(map(len, each)))
+    return rows, pa.Table.from_pylist([sentence for own in each for sentence in own], _SENTENCES)

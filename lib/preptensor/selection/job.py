@@ -1,9 +1,10 @@
 """Correcting a whole corpus on Spark, with the code that corrects one essay."""
 
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
@@ -12,9 +13,14 @@ from preptensor.documents.reading import Document
 from preptensor.selection.corrector import Corrector, open_folder
 from preptensor.selection.systems import NO_JUDGE, judge_for
 from preptensor.settings import CorrectCorpus, resolve
+from preptensor.spark import frames
 from preptensor.spark.corpus_job import run_corpus_job
 from preptensor.storage.folder import Finished
 from preptensor.storage.paths import PathLike, Paths, located_name
+from preptensor.text.tokens import typed_text
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
 
 SCHEMA = pa.schema(
     {"start": pa.int64(), "before": pa.string(), "written": pa.string(), "after": pa.string()}
@@ -69,3 +75,23 @@ def _suggestions(work: Correcting, text: bytes, chunk_name: str) -> tuple[dict, 
     prose = Prose.of_tokens(text) if work.settings.tokenized else Prose.of_plain(text, keep_lines=True)
     table, prepositions = work.suggestions(prose)
     return {"suggestions": table}, {"prepositions": prepositions, "suggestions": len(table)}
+
+
+def correct_dataframe(
+    frame: "DataFrame", corrector: PathLike | None = None, config: Any = None, **options: Any
+) -> "DataFrame":
+    """A row for each suggestion, after the other columns of its text's row. `start` is a byte of that text.
+
+    `corrector` is as for Corrector. `options` are the fields of settings.CorrectCorpus.
+    """
+    work = Correcting.prepared(corrector, resolve(CorrectCorpus, config, **options))
+    return frames.expanded(frame, work.settings.text_column, SCHEMA, partial(_suggestions_of_rows, work))
+
+
+def _suggestions_of_rows(work: Correcting, texts: list[bytes]) -> tuple[np.ndarray, Any]:
+    tokenized = work.settings.tokenized
+    joined = b"\n".join(typed_text(text, tokenized) for text in texts)  # so that the judge gets full batches
+    table, _ = work.suggestions(Prose.of_tokens(joined) if tokenized else Prose.of_plain(joined, keep_lines=True))
+    firsts, starts = np.cumsum([0, *(len(text) + 1 for text in texts)]), table["start"].to_numpy()
+    rows = np.searchsorted(firsts, starts, "right") - 1
+    return rows, table.set_column(0, "start", pa.array(starts - firsts[rows]))

@@ -34,7 +34,7 @@ def run_corpus_job(
 
     def fill(claim: Claim) -> dict[str, Any]:
         with spark_context() as context:
-            chunks = corpus_chunks(context, sources, settings, largest=_TASK_BYTES)
+            chunks = corpus_chunks(context, sources, settings, _TASK_BYTES, true_offsets=kind == "suggestions")
             task = partial(_convert_chunks, claim, settings, convert)
             results = collect(chunks.mapPartitionsWithIndex(task), "Working")
         totals: Counter[str] = Counter()

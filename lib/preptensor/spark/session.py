@@ -12,45 +12,43 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 from preptensor import machine
-from preptensor.errors import PreptensorError, needs_extra
+from preptensor.errors import PreptensorError
+from preptensor.progress import say
+from preptensor.spark import platforms
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SECONDS_TO_END = 10
 
-# Properties that the user sets win over these.
-_LOCAL_PROPERTIES = {
-    "spark.ui.enabled": "false",
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    # No network is crossed, and the shuffled blocks are packed already.
-    "spark.shuffle.compress": "false",
-    "spark.rdd.compress": "false",
-    "spark.buffer.size": str(1 << 20),
-    "spark.shuffle.file.buffer": "256k",
-}
+NO_CONNECT = (
+    "Spark Connect is not supported, because the jobs need a SparkContext; use a classic session or spark-submit"
+)
 
 
 @contextmanager
-def spark_context() -> Iterator[Any]:
+def spark_context(announce: bool = True) -> Iterator[Any]:
     """The running context, or a new one that is stopped afterwards. Failures become one-line errors."""
-    with needs_extra("spark"):
-        from pyspark import SparkContext  # noqa: I001 (first, so that it is the one named as missing)
-        from py4j.protocol import Py4JError
-        from pyspark.errors.exceptions.captured import CapturedException  # in its place, once there is a SparkSession
+    if not find_spec("pyspark"):
+        raise PreptensorError("this environment has no PySpark; run the job with spark-submit, or install pyspark")
+    from py4j.protocol import Py4JError
+    from pyspark import SparkContext
+    from pyspark.errors.exceptions.captured import CapturedException  # in its place, once there is a SparkSession
 
     context = running = SparkContext._active_spark_context
     logging.getLogger().addFilter(_is_not_from_py4j)  # it logs a stack trace for Ctrl-C
     others = set(psutil.Process().children())
     try:
         context = running or _start()
-        _share_package(context)
-        yield context
+        if announce:
+            say(platforms.description(str(context.master), context.defaultParallelism))
+        with _sharing_package(context):
+            yield context
     except BaseException as error:
         if _was_interrupted(error):
             if not running:
@@ -93,34 +91,38 @@ def _end_jvm(launched: set[psutil.Process]) -> None:
 
 
 def join_submission() -> bool:
-    """Quieten the JVM that spark-submit started. Returns whether the driver is on a node of the cluster."""
+    """Take up the JVM that spark-submit started. Returns whether the driver's disk vanishes with the job."""
     from pyspark import SparkConf, SparkContext
 
     SparkContext._ensure_initialized()
-    if not SparkConf().contains("spark.log.level"):
+    properties = dict(SparkConf().getAll())
+    if platforms.is_quiet(properties):
         _silence_log(SparkContext._jvm)
-    return SparkConf().get("spark.submit.deployMode") == "cluster"
+    if (memory := platforms.python_memory(properties)) is not None:
+        machine.limit_memory(memory)
+    return platforms.disk_vanishes(properties)
 
 
 def _start() -> Any:
     from pyspark import SparkConf, SparkContext
 
+    if "SPARK_REMOTE" in os.environ or "SPARK_CONNECT_MODE_ENABLED" in os.environ:
+        raise PreptensorError(NO_CONNECT)
     is_submitted = "PYSPARK_GATEWAY_PORT" in os.environ or "PYSPARK_SUBMIT_ARGS" in os.environ
     warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")  # no pandas passes through it
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
     SparkContext._ensure_initialized(gateway=None if is_submitted or SparkContext._gateway else _local_jvm())
     conf = SparkConf().setIfMissing("spark.app.name", "preptensor").set("spark.ui.showConsoleProgress", "false")
-    is_local = re.fullmatch(r"local(\[.*\])?", conf.get("spark.master", "local") or "")
-    for name, value in _LOCAL_PROPERTIES.items() if is_local else ():
-        conf.setIfMissing(name, value)
-    wants_log = conf.contains("spark.log.level")
+    properties = dict(conf.getAll())
+    for name, value in platforms.changes(properties).items():
+        conf.set(name, value)
     on_interrupt = signal.getsignal(signal.SIGINT)
-    context = SparkContext(conf=conf) if wants_log else _quiet_context(SparkContext._jvm, conf)
+    context = _quiet_context(SparkContext._jvm, conf) if platforms.is_quiet(properties) else SparkContext(conf=conf)
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, on_interrupt)  # PySpark's own handler calls the JVM from inside another call
     # It would print a stack trace if the JVM died.
     setattr(context._accumulatorServer, "handle_error", lambda *_: None)  # noqa: B010
-    if is_local:
+    if platforms.is_local(properties):
         context.pythonExec = sys.executable
     return context
 
@@ -170,24 +172,26 @@ def _local_jvm() -> Any:
             raise PreptensorError(f"Spark did not start; it needs Java 17. Java said: {said}") from None
 
 
-def _share_package(context: Any) -> None:
-    if getattr(context, "_has_preptensor", False) or not _PACKAGE.is_dir():  # a zip came by --py-files
-        return
-    context._has_preptensor = True
-    if context._jsc.sc().isLocal():
+@contextmanager
+def _sharing_package(context: Any) -> Iterator[None]:
+    if not _PACKAGE.is_dir():  # a zip came by --py-files
+        yield
+    elif context._jsc.sc().isLocal():
         # From the folder, the workers share the driver's compiled kernels.
-        paths = [str(_PACKAGE.parent), context.environment.get("PYTHONPATH")]
-        context.environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        return
-    archive = Path(tempfile.mkdtemp(dir=context._temp_dir), "preptensor-driver.zip")
-    with zipfile.ZipFile(archive, "w") as target:
-        for source in {
-            *_PACKAGE.rglob("*.py"),
-            *_PACKAGE.glob("**/builtin/*/part-*"),
-            *_PACKAGE.glob("**/builtin/*/*.json"),
-        }:
-            target.write(source, source.relative_to(_PACKAGE.parent))
-    context.addPyFile(str(archive))
+        before = context.environment
+        paths = filter(None, [str(_PACKAGE.parent), before.get("PYTHONPATH")])
+        context.environment = before | {"PYTHONPATH": os.pathsep.join(paths)}
+        try:
+            yield
+        finally:
+            context.environment = before
+    else:
+        if not os.path.exists(archive := os.path.join(context._temp_dir, "preptensor-driver.zip")):
+            with zipfile.ZipFile(archive, "w") as target:
+                for source in {*_PACKAGE.rglob("*.py"), *_PACKAGE.glob("**/builtin/*/*.[nj]*")}:
+                    target.write(source, source.relative_to(_PACKAGE.parent))
+            context.addPyFile(archive)
+        yield
 
 
 def _cause(error: Exception) -> str:

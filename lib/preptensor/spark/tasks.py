@@ -30,9 +30,11 @@ def _keep_worker_quick(items: Iterator[Any]) -> Iterator[Any]:
             del sys.path_importer_cache[path]
 
 
-def corpus_chunks(context: Any, inputs: list[InputFile], settings: Reading, largest: int = MAX_TASK_BYTES) -> Any:
+def corpus_chunks(
+    context: Any, inputs: list[InputFile], settings: Reading, largest: int = MAX_TASK_BYTES, true_offsets: bool = False
+) -> Any:
     """An RDD of chunks, in partitions of about equal size. Each task reads its own files."""
-    plan = plan_tasks(inputs, context.defaultParallelism, largest)
+    plan = plan_tasks(inputs, context.defaultParallelism, largest, true_offsets)
 
     def read(chunk_bytes: int, splits: list[Split]) -> Iterator[Chunk]:
         for split in splits:

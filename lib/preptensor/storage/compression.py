@@ -77,6 +77,16 @@ def codec_of(path: str) -> Codec | None:
     return CODECS.get(posixpath.splitext(path)[1].lower())
 
 
+def is_bzip2(path: str) -> bool:
+    return codec_of(path) is CODECS[".bz2"]
+
+
+def xz_block_starts(source: IO[bytes]) -> list[int]:
+    """In the unpacked file; the last item is its size."""
+    file = Decompressed._checked(_read_xz, source)
+    return [*file.block_boundaries, len(file)]
+
+
 def extension_of(path: str) -> str:
     """The extension that says what a file holds: ".csv" for "a.CSV.gz"."""
     name = posixpath.splitext(path)[0] if codec_of(path) else path
@@ -101,6 +111,12 @@ class Decompressed(io.RawIOBase):
 
     def readable(self) -> bool:
         return True
+
+    def seekable(self) -> bool:
+        return hasattr(self._file, "seek")
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._checked(partial(self._file.seek, offset), whence)
 
     def readinto(self, buffer: Any) -> int:
         data = self._checked(self._file.read, len(buffer))

@@ -25,13 +25,13 @@ def is_compressed(path: PathLike) -> bool:
 
 
 @contextmanager
-def reading(path: PathLike) -> Iterator[IO[bytes]]:
+def reading(path: PathLike, unpack: bool = True) -> Iterator[IO[bytes]]:
     """Open a file, decompressing by its extension. Any failure to read it is reported with its name."""
     system, inner = locate(path)
     try:
         with ExitStack() as stack:
             stream = stack.enter_context(system.open(inner, "rb", block_size=_READ_AHEAD))
-            if codec := codec_of(inner):
+            if unpack and (codec := codec_of(inner)):
                 stream = stack.enter_context(io.BufferedReader(Decompressed(codec, stream), 1 << 16))
             yield stream
     except FileNotFoundError:
@@ -125,12 +125,11 @@ def _reserving(target: str) -> Iterator[str]:
 
 @contextmanager
 def _uploading(system: Any, inner: str, mode: str) -> Iterator[IO[bytes]]:
-    """An object store shows an upload only once it is committed."""
-    stream = system.open(inner, mode, autocommit=False)
+    """An object store shows an upload only once it is closed."""
+    stream = system.open(inner, mode)
     try:
         yield stream
         stream.close()
-        stream.commit()
     except BaseException:
         with suppress(OSError):
             stream.discard()

@@ -78,10 +78,15 @@ def with_numbers_pooled(ids: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return ids.astype(np.int32)
 
 
-def word_classes(words: Iterable[str]) -> np.ndarray:
+@cache
+def _known_classes() -> dict[str, int]:
     modifiers = [row[0].lower() for row in _lexicon() if row[1] in ("adj", "adv")]
     known = dict.fromkeys([*modifiers, *_NUMERALS.split()], MODIFIER)
-    known |= dict.fromkeys(_DETERMINERS.split(), DETERMINER) | dict.fromkeys(_CLOSED.split(), CLOSED)
+    return known | dict.fromkeys(_DETERMINERS.split(), DETERMINER) | dict.fromkeys(_CLOSED.split(), CLOSED)
+
+
+def word_classes(words: Iterable[str]) -> np.ndarray:
+    known = _known_classes()
     return np.array([known.get(word, CONTENT if word.isalpha() else _other_class(word)) for word in words], np.int8)
 
 

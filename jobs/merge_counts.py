@@ -1,0 +1,9 @@
+"""Merge counts. The options are those of `preptensor merge`."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "lib"))  # for a checkout
+from preptensor.cli import main
+
+sys.exit(main(["merge", *sys.argv[1:]]))
