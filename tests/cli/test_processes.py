@@ -1,6 +1,7 @@
 """Each command finishes, or stops with one line and a non-zero status, leaving nothing behind."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -59,7 +60,7 @@ def test_interrupting_a_count(moment, sent, corpus, tmp_path):
         wait_for(lambda: python_workers(job.pid) > 1)
     family = process.children(recursive=True)
     os.killpg(job.pid, sent) if sent == signal.SIGINT else job.send_signal(sent)
-    lines = [line for line in job.stdout.read().splitlines() if line and "tasks" not in line]
+    lines = [line for line in job.stdout.read().splitlines() if line and not re.search("tasks|master is", line)]
     assert (job.wait(), lines) == (130, ["preptensor: interrupted; run the same command again to finish"])
     assert not any(map(is_alive, psutil.wait_procs(family, 2)[1]))
     assert not (tmp_path / "out").exists()

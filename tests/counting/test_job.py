@@ -2,7 +2,6 @@ import bz2
 import gzip
 import json
 from collections import Counter
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -87,7 +86,7 @@ def test_counts_do_not_depend_on_formats_or_partitions(sentences, counts, tmp_pa
     pd.DataFrame({"text": [*lines[2500:], None]}).to_parquet(folder / "e.parquet", row_group_size=50)
     for stray in ("_SUCCESS", ".DS_Store"):
         (folder / stray).write_bytes(b"\0\xff")
-    monkeypatch.setattr(job, "corpus_chunks", partial(job.corpus_chunks, largest=12_000))
+    monkeypatch.setattr(job, "MAX_TASK_BYTES", 12_000)
     monkeypatch.setattr(parts, "INCREMENTS_PER_TASK", 10_000)
     again = preptensor.count([folder, folder / "*.txt"], tmp_path / "out", tokenized=True)
     assert len(again.manifest["slices"]["_none"]["parts"]) > 2

@@ -22,7 +22,7 @@ def test_tiny_blocks_and_buffers_give_the_same_counts(seed, monkeypatch):
 
     coder = blocks.Coder(pa.array([word for word, _ in vocabulary]), SELECTION)
     pieces = blocks.make_blocks("\n".join(map(" ".join, sentences)).encode(), True, 3 * window)
-    texts = ((coder.codes(block), block.first, block.last) for block in pieces)
+    texts = ((coder.codes(block.words)[block.indices], block.first, block.last) for block in pieces)
     batches = triples.sorted_keys(texts, triples.Rules(window, ordered, 26, len(SELECTION)))
     keys, counts = runs.merge(map(runs.pack, batches))
     names, mask = [*SELECTION, "_none"], (1 << 26) - 1

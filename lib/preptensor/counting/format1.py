@@ -9,6 +9,7 @@ from preptensor.counting.phrases import from_windows
 from preptensor.questions.index import Line, Wording
 from preptensor.questions.tables import CHILD, HEAD, ExampleRows, PhraseRows, TotalRows, totals_of
 from preptensor.storage.lookup import Lookup, TableInMemory, where
+from preptensor.text.english import CONTENT
 from preptensor.text.words import Lexicon
 
 
@@ -16,7 +17,9 @@ def tables_of_contexts(
     contexts: np.ndarray, words: Lexicon, classes: np.ndarray, prepositions: Lexicon
 ) -> tuple[dict[str, Lookup[PhraseRows]], dict[str, Lookup[TotalRows]], Wording]:
     rows = np.arange(len(contexts))
-    _, numbers, heads, children = from_windows(contexts.ravel(), rows * contexts.shape[1] + REACH, classes)
+    codes = contexts.ravel()
+    of_tokens = np.where(codes >= 0, classes[codes.clip(0)], np.int8(CONTENT))
+    _, numbers, heads, children = from_windows(codes, rows * contexts.shape[1] + REACH, of_tokens)
     phrases = {HEAD: _counted(numbers, heads, children), CHILD: _counted(numbers, children, heads)}
     unused = np.zeros_like(numbers)
     examples = ExampleRows(numbers, heads, children, unused, rows, unused, unused)

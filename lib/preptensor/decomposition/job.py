@@ -67,7 +67,9 @@ def decompose(
     `values` may be a function that gets some `values.Triples` at a time, and returns what to fit for each.
     With `start_from`, the fit goes on from that earlier model, and keeps its axes.
     """
-    source, values = as_counts(counts), options.pop("values") if callable(options.get("values")) else None
+    values = options.pop("values") if callable(options.get("values")) else None
+    resolve(Decompose, config, **options)  # a bad setting is named before any folder is opened
+    source = as_counts(counts)
     own = _Own(hook, values, EarlierModel(as_model(start_from), source) if start_from else None)
     options = own.earlier.defaults() | options if own.earlier else options
     settings = _settled(resolve(Decompose, config, **options), source, own, options.get("values"))

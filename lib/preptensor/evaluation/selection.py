@@ -33,7 +33,7 @@ from preptensor.selection.data import Annotated, read_annotated
 from preptensor.selection.decisions import Choices, Decisions, choosable
 from preptensor.selection.edits import WRONG, Edit
 from preptensor.selection.systems import AUTO, NO_JUDGE, Counted, judge_for, judge_or_none
-from preptensor.selection.training import train_corrector
+from preptensor.selection.training import corpus_identity, train_corrector
 from preptensor.settings import Selection, Task, resolve
 from preptensor.storage.inputs import described, list_inputs
 from preptensor.storage.paths import PathLike, Paths, as_paths
@@ -74,9 +74,10 @@ def evaluate_selection(
         find = partial(_findings, train_paths, test_paths, found, settings)
         return write_report(output, about, inputs | identities(found), lambda _: find())
 
-    folder = open_folder(corrector or counts or model)
+    folder = open_folder(None if train else corrector or counts or model)
     judge = judge_for(folder, settings.judge)
     inputs["corrector"] = {"fingerprint": folder.manifest["fingerprint"]}
+    inputs |= corpus_identity(model, counts) if train else {}
 
     def find_with_corrector(_: object) -> Findings:
         if not train:

@@ -57,8 +57,7 @@ def train_corrector(
     if judge == NO_JUDGE and not (model and train):
         raise PreptensorError("without a judge, training needs --model and --train")
     files = corpus_files(text) if text else [file for path in as_paths(train or ()) for file in list_inputs(path)]
-    inputs = {"model": as_model(model).identity} if model else {}
-    inputs |= {"counts": as_counts(counts).identity()} if counts else {}
+    inputs = corpus_identity(model, counts) | {"text" if text else "train": described(files)}
 
     def fill(claim: Claim) -> dict[str, Any]:
         if judge == NO_JUDGE and model:
@@ -72,10 +71,13 @@ def train_corrector(
         totals = {"prepositions": sum(len(one.gold) for one in texts), "errors": sum(len(one.edits) for one in texts)}
         return write_parts(claim, weights.parts() | usage) | {"judge": judge, "totals": totals}
 
-    produce(
-        output, Recipe("corrector", FILES, settings, inputs | {"text" if text else "train": described(files)}), fill
-    )
+    produce(output, Recipe("corrector", FILES, settings, inputs), fill)
     return Corrector(output)
+
+
+def corpus_identity(model: Model | PathLike | None, counts: Counts | PathLike | None) -> dict[str, Any]:
+    of_model = {"model": as_model(model).identity} if model else {}
+    return of_model | ({"counts": as_counts(counts).identity()} if counts else {})
 
 
 def _without_judge(claim: Claim, files: Sequence[InputFile], sources: Sources, seed: int) -> dict[str, Any]:
