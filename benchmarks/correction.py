@@ -16,7 +16,6 @@ from preptensor.selection.systems import DEFAULT_JUDGE
 from preptensor.text.prepositions import SELECTION
 
 _ESSAY_WORDS, _NEWS_STORIES = 500, 150
-_COMPARED_SENTENCES = 3  # one in so many, since the baseline is slow
 
 
 def run(bench: Bench) -> None:
@@ -43,16 +42,14 @@ def run(bench: Bench) -> None:
         f"  of its {prepositions:,} prepositions: changed, added",
         *(f"{n / prepositions:.2%}" for n in (changed, added)),
     )
-    _against_masking(bench, development, Corrector(counts))
+    _against_masking(development, Corrector(counts))
 
 
-def _against_masking(bench: Bench, development: str, corrector: Corrector) -> None:
+def _against_masking(development: str, corrector: Corrector) -> None:
     from preptensor.selection.judging.alone import masking_each
     from preptensor.selection.judging.judge import Judge
 
-    with open(development) as whole:
-        (sample := bench.work / "sample.m2").write_text("\n\n".join(whole.read().split("\n\n")[::_COMPARED_SENTENCES]))
-    test, judge = read_annotated(sample), Judge(DEFAULT_JUDGE, SELECTION, full_precision=True)
+    test, judge = read_annotated(development), Judge(DEFAULT_JUDGE, SELECTION, full_precision=True)
     systems = {
         "masking every preposition, at its best threshold": lambda: at_best_threshold(
             [test], [masking_each(test.text.prose, judge)]

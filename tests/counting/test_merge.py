@@ -45,7 +45,7 @@ def test_merged_counts_equal_the_text_counted_at_once(spark, texts, parts, min_c
     merged = preptensor.merge(parts, tmp_path / "merged", **({"min_count": 4} if min_count > 1 else {}))
     at_once = preptensor.count(texts, tmp_path / "whole", min_count=min_count, contexts=True)
     assert content(merged) == content(at_once)
-    lines = [sorted(one.concordance("said", "in", n=1000).values.tolist()) for one in (merged, at_once)]
+    lines = [sorted(one.concordance("one", "of", n=1000).values.tolist()) for one in (merged, at_once)]
     assert lines[0] == lines[1] and len(lines[0]) > 3
     assert [preptensor.Counts(part.path).manifest["checksums"] for part in parts] == before
     assert not any(part.damaged_files() for part in parts)

@@ -17,7 +17,7 @@ from preptensor.model import phrases
 VERBS = [["walked", "drove", "ran", "rode", "marched"], ["wrote", "talked", "spoke", "sang", "argued"]]
 NOUNS = [["town", "city", "village", "market", "harbour"], ["friend", "teacher", "doctor", "sister", "neighbour"]]
 ADVERBS, ADJECTIVES = ["quickly", "loudly"], ["large", "kind"]
-SETTINGS = {"rank": 20, "passes": 3}
+SETTINGS = {"rank": 10, "passes": 3}
 
 
 def phrase(verbs, nouns, verb, noun):
@@ -96,7 +96,7 @@ KILLED = """
 import os, sys, preptensor
 from preptensor.decomposition import fitting
 fitting.say = lambda line: " 2/" in line and os.kill(os.getpid(), 9)
-preptensor.decompose(sys.argv[1], sys.argv[2], rank=20, passes=3)
+preptensor.decompose(sys.argv[1], sys.argv[2], rank=10, passes=3)
 """
 
 

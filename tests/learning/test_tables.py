@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 
 from preptensor import Counts, count
+from preptensor.documents.prose import Prose
 from preptensor.learning.surroundings import Contexts, surroundings_of
 from preptensor.learning.tables import Pattern, build_tables, look_up
 from preptensor.learning.tokens import Tokens
@@ -26,7 +27,7 @@ def test_stored_contexts_equal_the_sentences(spark, corpus, sentences, tmp_path)
 def test_a_users_text_gets_the_contexts_that_counting_stores(language):
     counts = Counts(language / "contexts")
     tokens = Tokens.of(counts)
-    text = Text((language / "corpus.txt").read_bytes(), SELECTION)
+    text = Text(Prose.of_plain((language / "corpus.txt").read_bytes()), SELECTION)
     assert np.array_equal(text.contexts(tokens, 4), surroundings_of(counts, tokens).contexts(0))
 
 

@@ -1,7 +1,9 @@
 """The command `correct`."""
 
+import gc
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import preptensor
@@ -49,7 +51,8 @@ def correct(
 
     def checked() -> Iterator[Checked]:
         path = given[0] if given else os.environ.get("PREPTENSOR_CORRECTOR") or None
-        loaded = preptensor.Corrector(path, settings.judge)
+        with _without_collecting():
+            loaded = preptensor.Corrector(path, settings.judge)
         for number, name in enumerate(names):
             result = loaded.check(document(name) if number else first, settings.confidence, settings.kinds)
             totals.append((len(result.suggestions), result.prepositions))
@@ -61,3 +64,14 @@ def correct(
         say(f"{suggestions:,} suggestion(s) for {prepositions:,} preposition(s).")
     if check and suggestions:
         raise Findings
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The judge's libraries make very many lasting objects, which the collector would walk again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

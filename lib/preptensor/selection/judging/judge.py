@@ -21,7 +21,7 @@ with needs_extra("judge"):
 from preptensor.selection.judging import eight_bits
 
 _READ_SHARE = 5 / 6  # of the layers; the last ones serve to name words
-_BATCH_PIECES = 1500
+_BATCH_PIECES = 750
 _MOST_PIECES = 6  # of one token
 _FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 _SAMPLE = "In 1998, after years of work on the {0}, she moved to Paris. I don't think that it depends {0} the weather!"
