@@ -166,13 +166,14 @@ def test_as_installed():
     assert corrector.correct(WRITTEN) == RIGHT
     assert not corrector.suggest("The attacks on New York shocked people around the world. " + RIGHT)
     assert corrector.correct("It depends\nof the season.") == "It depends\non the season."
+    assert corrector.correct("IT DEPENDS OF THE WEATHER.") == "IT DEPENDS ON THE WEATHER."
     guide = (ROOT / "tests/cases/guide.md").read_text()
     assert corrector.correct(guide, markup="markdown") == guide.replace("result depends of", "result depends on")
 
 
 @pytest.mark.full_judge
-def test_text_that_marks_only_wrong_prepositions_keeps_the_other_kinds(tmp_path):
+def test_a_little_corrected_text_does_no_harm(tmp_path):
     news = gensim_sample("lee_background.cor").read_text()[:25_000]
     (tmp_path / "train.txt").write_text(news.replace(" on ", " (in*/on) ").replace(" with ", " (of*/with) "))
     corrector = preptensor.train_corrector(None, tmp_path / "train.txt", tmp_path / "out")
-    assert {one.kind for one in corrector.suggest(WRITTEN)} == {"wrong", "missing", "superfluous"}
+    assert corrector.correct(WRITTEN) == RIGHT

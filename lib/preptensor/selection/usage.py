@@ -20,7 +20,7 @@ from preptensor.text.words import normalize
 _TRUST = {-2: 0.4, -1: 0.9, 1: 0.8, 2: 0.4}  # in the word at each place, relative to the preposition
 _REACH = 2
 _SMOOTHING = 10
-_LEAST_DOUBT = 0.33
+_LEAST_DOUBT = 0.38
 _BATCH = 8192
 
 

@@ -71,6 +71,8 @@ def _spaces(prose: Prose, first: int, tokens: list[str]) -> list[bool]:
 
 
 def _passage(first: int, tokens: list[str], spaced: list[bool], judge: Judge) -> Passage:
+    if "".join(tokens).isupper():  # the judge has seen little text in capitals
+        tokens = [tokens[0].capitalize(), *(token if token == "I" else token.lower() for token in tokens[1:])]
     typed = [_AS_TYPED.get(token, token) for token in tokens]
     for number in range(1, len(typed)):
         if typed[number] == "n't":  # the judge knows "don" and "'t"

@@ -1,6 +1,7 @@
 """Learning from text whose errors are known: the probes, the writers' habits, and how to weigh them all."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from preptensor.selection.judging.verdicts import NOTHING, OPTIONS_OF, Cases, Re
 from preptensor.selection.judging.weights import WRONG_UNREAD, Screen, Weights, doubt_of_need, overall_doubt
 
 FEWEST_ERRORS = 20  # of a kind, to learn about it
+_ERRORS_TO_DO_BETTER = 200
 _FOLDS = 3
 # The shares of places without a fault that the judge is asked about. Training saves time on the least doubtful.
 _SOUND_WORDS_ASKED, _SOUND_WORDS_STUDIED, _SOUND_GAPS_ASKED = 0.55, 0.3, 0.015
@@ -34,11 +36,12 @@ class _Examples(NamedTuple):
 def fit(judge: Judge, texts: Sequence[Annotated], known: Weights | None, seed: int, density: float = 1) -> Weights:
     """The odds of an error are `density` times as high in the texts as in real writing.
 
-    If `known` suits the judge, this builds on it, and keeps its way with a kind of error that the texts do not mark.
+    If `known` suits the judge, this builds on it, and keeps its way with a kind of error that the texts seldom mark.
     """
     known = known if known and known.judge_fingerprint == judge.fingerprint else None
-    if (errors := sum(edit.kind == WRONG for text in texts for edit in text.edits)) < FEWEST_ERRORS:
-        raise PreptensorError(f"training needs at least {FEWEST_ERRORS} corrected prepositions, not {errors}")
+    errors = Counter(edit.kind for text in texts for edit in text.edits)
+    if errors[WRONG] < FEWEST_ERRORS:
+        raise PreptensorError(f"training needs at least {FEWEST_ERRORS} corrected prepositions, not {errors[WRONG]}")
     places, written, right, marks_superfluous = _examples(judge, texts)
     is_gap, is_faulty = written == GAP, written != right
 
@@ -66,8 +69,12 @@ def fit(judge: Judge, texts: Sequence[Annotated], known: Weights | None, seed: i
         return Regression(weights, cases.doubts.shape[1] // 2, habits_of(written, right, len(NUMBERS)))
 
     regressions = dict(known.regressions) if known else {}
-    regressions |= {kind: regression(kind, cases) for kind in KINDS if cases.of_kind(kind).any()}
-    regressions[WRONG_UNREAD] = regression(WRONG, cases.by_probes(0))
+    for kind in KINDS:
+        if known and errors[kind] < _ERRORS_TO_DO_BETTER:
+            say(f"Note: {errors[kind]} {kind} prepositions are too few to improve on the built-in way, which is kept.")
+        elif cases.of_kind(kind).any():
+            regressions[kind] = regression(kind, cases)
+            regressions |= {WRONG_UNREAD: regression(WRONG, cases.by_probes(0))} if kind == WRONG else {}
     screen = _screen(all_doubts[~is_faulty], is_gap[~is_faulty], known, _SOUND_WORDS_ASKED)
     return Weights(judge.fingerprint, probes, screen, regressions, known.roughness if known else None)
 
