@@ -63,15 +63,16 @@ def merged_vocabulary(parts: Sequence[Counts], settings: Count, is_given: bool) 
     tables, summed = [part.read_table(VOCABULARY) for part in parts], WordCounts()
     for table in tables:
         summed.add(table["word"], table["count"])
+    all_words = summed.total()
     if not is_given:
-        _check_nothing_is_lost(parts, tables, summed.total(), settings.min_count)
+        _check_nothing_is_lost(parts, tables, all_words, settings.min_count)
 
     def total(name: str) -> int:
         return sum(part.manifest["totals"][name] for part in parts)
 
     prepositions = tuple(parts[0].prepositions)
     occurrences = {name: sum(part.manifest["slices"][name]["occurrences"] for part in parts) for name in prepositions}
-    words = select_words(summed.total(), prepositions, settings).table
+    words = select_words(all_words, prepositions, settings).table
     whole = Vocabulary(words, occurrences, total("tokens"), total("sentences"), total("overlong_tokens"))
     return join_vocabularies([whole], prepositions, settings, tables[0]["word"].combine_chunks() if is_given else None)
 

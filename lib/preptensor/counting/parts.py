@@ -60,10 +60,15 @@ def key_boundaries(vocabulary: Vocabulary, rules: Rules, cores: int, has_example
     return np.unique((slices << rules.word_bits | words) << rules.word_bits)
 
 
+def table_folders(names: list[str]) -> list[str]:
+    """Of the slices, the places and the roles, in the order of their keys."""
+    return [*map(partition_name, names), *map(place_folder, PLACES), *map(role_folder, ROLES)]
+
+
 def write_parts(folder: Folder, number: int, run: Run, names: list[str], rules: Rules) -> Iterator[dict]:
     """Write one range of keys, a file per table. A task that runs twice writes the same files again."""
     keys, counts = run
-    folders = [*map(partition_name, names), *map(place_folder, PLACES), *map(role_folder, ROLES)]
+    folders = table_folders(names)
     edges = np.searchsorted(keys, np.arange(len(folders) + 1) << 2 * rules.word_bits)
     for table, (start, end) in enumerate(pairwise(edges)):
         if start == end:

@@ -8,11 +8,9 @@ import numpy as np
 
 from preptensor.counting import steps, wording
 from preptensor.counting.codes import CONTEXT_COLUMNS, PLACES, UNKNOWN
-from preptensor.counting.counts import partition_name, place_folder, role_folder
-from preptensor.counting.parts import write_contexts
+from preptensor.counting.parts import table_folders, write_contexts
 from preptensor.counting.triples import BUFFER_KEYS, Rules
 from preptensor.jit import kernel
-from preptensor.parsing.kinds import ROLES
 from preptensor.questions import tables
 from preptensor.storage import files
 from preptensor.storage.folder import Finished
@@ -84,7 +82,7 @@ def emit_runs(
     claim: Claim, sources: Any, names: list[str], rules: Rules, edges: np.ndarray, work: Iterable[tuple[int, str]]
 ) -> Iterator[tuple[int, Any]]:
     """`work` names files of the broadcast `sources`. It gives what `steps.write_range` takes."""
-    folders = [*map(partition_name, names), *map(place_folder, PLACES), *map(role_folder, ROLES)]
+    folders = table_folders(names)
     numbers, keys = {folder: number for number, folder in enumerate(folders)}, _Keys()
     claim.check()
     for owner, file in work:

@@ -45,8 +45,9 @@ class Correcting(msgspec.Struct, frozen=True):
         settings = msgspec.structs.replace(settings, judge=located_name(judge))
         return cls(None if corrector is None else folder.path, folder.manifest["fingerprint"], settings)
 
-    def suggestions(self, prose: Prose) -> tuple[Any, int]:
-        """An Arrow table of them, and the number of prepositions."""
+    def suggestions(self, text: bytes) -> tuple[Any, int]:
+        """For unwrapped text: an Arrow table of them, and the number of prepositions."""
+        prose = Prose.of_tokens(text) if self.settings.tokenized else Prose.of_plain(text, keep_lines=True)
         corrector = _corrector(self.path, self.fingerprint, self.settings.judge)
         with threadpool_limits(1):  # Spark runs a task on each core already
             checked = corrector.check(Document("", "plain", prose), self.settings.confidence, self.settings.kinds)
@@ -71,9 +72,7 @@ def correct_corpus(
 
 
 def _suggestions(work: Correcting, text: bytes, chunk_name: str) -> tuple[dict, dict]:
-    # It is unwrapped already.
-    prose = Prose.of_tokens(text) if work.settings.tokenized else Prose.of_plain(text, keep_lines=True)
-    table, prepositions = work.suggestions(prose)
+    table, prepositions = work.suggestions(text)
     return {"suggestions": table}, {"prepositions": prepositions, "suggestions": len(table)}
 
 
@@ -91,7 +90,7 @@ def correct_dataframe(
 def _suggestions_of_rows(work: Correcting, texts: list[bytes]) -> tuple[np.ndarray, Any]:
     tokenized = work.settings.tokenized
     joined = b"\n".join(typed_text(text, tokenized) for text in texts)  # so that the judge gets full batches
-    table, _ = work.suggestions(Prose.of_tokens(joined) if tokenized else Prose.of_plain(joined, keep_lines=True))
+    table, _ = work.suggestions(joined)
     firsts, starts = np.cumsum([0, *(len(text) + 1 for text in texts)]), table["start"].to_numpy()
     rows = np.searchsorted(firsts, starts, "right") - 1
     return rows, table.set_column(0, "start", pa.array(starts - firsts[rows]))

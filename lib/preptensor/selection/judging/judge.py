@@ -1,4 +1,4 @@
-"""The masked language model: finding it, and the two things that it is asked."""
+"""The masked language model: finding it, and what it is asked."""
 
 import copy
 import os
