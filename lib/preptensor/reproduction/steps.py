@@ -6,6 +6,7 @@ from typing import Any
 
 from preptensor.baselines.job import train_baseline
 from preptensor.correction.systems import AUTO, NO_JUDGE, judge_or_none
+from preptensor.correction.training import train_corrector
 from preptensor.counting.counts import Counts
 from preptensor.counting.job import count
 from preptensor.decomposition.job import decompose
@@ -140,9 +141,11 @@ class Steps:
             return self._report(evaluate_correction, name, None, None, development, counts=self.counts)
         if name == "with-model":
             return self._report(evaluate_correction, name, self.model("default"), None, development)
-        return self._report(
-            evaluate_correction, name, None, training if name == "trained" else None, [*tests, development]
-        )
+        options = {}
+        if name == "trained":  # the longest step, so it is kept even if scoring is interrupted
+            options["corrector"] = self.output / "correctors/write-and-improve"
+            train_corrector(None, training, options["corrector"])
+        return self._report(evaluate_correction, name, None, None, [*tests, development], **options)
 
     def built_in_parser(self, test: str, model: str, gold_tags: bool) -> Any:
         if not self._has(path := f"treebanks/{test}"):
