@@ -142,7 +142,7 @@ class Steps:
         if name == "with-model":
             return self._report(evaluate_correction, name, self.model("default"), None, development)
         options = {}
-        if name == "trained":  # the longest step, so it is kept even if scoring is interrupted
+        if name == "trained":  # training takes long, so it is kept even if scoring is interrupted
             options["corrector"] = self.output / "correctors/write-and-improve"
             train_corrector(None, training, options["corrector"])
         return self._report(evaluate_correction, name, None, None, [*tests, development], **options)
